@@ -1,0 +1,33 @@
+add_executable(board-load ${CMAKE_CURRENT_LIST_DIR}/load.c)
+target_compile_definitions(board-load PRIVATE _GNU_SOURCE)
+target_link_libraries(board-load PRIVATE pthread)
+target_link_options(board-load PRIVATE $<$<BOOL:${CMAKE_CROSSCOMPILING}>:-static>)
+set_target_properties(board-load PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
+foreach(arch arm64 armhf)
+  add_test(NAME board/build-${arch} COMMAND ${PROJECT_SOURCE_DIR}/dev build ${arch})
+  set_tests_properties(board/build-${arch} PROPERTIES LABELS board FIXTURES_SETUP ${arch} TIMEOUT 1800)
+endforeach()
+
+# A case runs once on each board that its "# boards:" line names.
+file(GLOB board_cases CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/cases/*.sh)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${board_cases})
+foreach(case IN LISTS board_cases)
+  get_filename_component(name ${case} NAME_WE)
+  file(STRINGS ${case} line REGEX "^# boards:")
+  string(REGEX MATCHALL "arm[^ ]+" boards "${line}")
+  if(NOT boards)
+    set(boards arm64-6.1)
+  endif()
+  foreach(board IN LISTS boards)
+    string(REGEX MATCH "^[^-]+" arch ${board})
+    add_test(NAME board/${name}/${board} COMMAND bash ${case})
+    set_tests_properties(board/${name}/${board} PROPERTIES
+      LABELS board SKIP_RETURN_CODE 77 TIMEOUT 1800 FIXTURES_REQUIRED ${arch}
+      ENVIRONMENT "BOARD=${board};BUILD_DIR=${PROJECT_BINARY_DIR}")
+  endforeach()
+endforeach()
