@@ -88,6 +88,7 @@ static int open_domain(struct cpufreq_policy *policy)
 	if (!get_khz(policy->cpu))
 		set_khz(policy, table[0].frequency);
 	if (autonomous) {
+		policy->policy = CPUFREQ_POLICY_POWERSAVE;
 		policy->min = policy->cpuinfo.min_freq = table[0].frequency;
 		policy->max = policy->cpuinfo.max_freq = table[STEPS - 1].frequency;
 		return 0;
