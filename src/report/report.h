@@ -1,0 +1,21 @@
+/* Findings as the tree of typed values that every format prints. */
+#pragma once
+
+#include "analysis/analysis.h"
+#include "report/counters.h"
+#include "report/value.h"
+
+struct report_options {
+	struct counter_view counters;
+	size_t usage_rows; /* the most threads and processes to list, for the whole system */
+};
+
+/* Everything, for a whole window. The caller frees it. */
+struct value *report_build(const struct findings *findings, const struct report_options *options);
+
+/* One interval of a series: the same keys, without those that describe the machine or the run. */
+struct value *report_build_step(const struct findings *findings,
+				const struct report_options *options);
+
+/* What --strict fails on: lost events, damage or a failed self-check. NULL if there is none. */
+struct error *report_strict(const struct value *report);
