@@ -1,5 +1,6 @@
 #include "host/module_pmus.h"
 
+#include <errno.h>
 #include <inttypes.h>
 
 #include "base/memory.h"
@@ -99,6 +100,7 @@ void module_pmus_parse(const char *text, struct module_pmus *out)
 
 		if (!parse_line(text, pmu))
 			break;
+		pmu->type = (uint32_t)out->count;
 		snprintf(pmu->name, sizeof(pmu->name), CPUDWELL_PMU_NAME "%zu", out->count);
 		text = strchr(text, '\n');
 		if (text)
@@ -109,8 +111,23 @@ void module_pmus_parse(const char *text, struct module_pmus *out)
 void module_pmus_read(const struct sysroot *root, struct module_pmus *out)
 {
 	AUTO_FREE char *text = sysroot_read(root, CPUDWELL_PMU_TYPES);
+	struct cpuset present, online;
 
 	module_pmus_parse(text, out);
+	if (!out->count || !sysroot_cpus(root, &present, CPU_DIR "/present") ||
+	    !sysroot_cpus(root, &online, CPU_DIR "/online"))
+		return;
+	FOR_EACH_CPU(cpu, &present)
+		if (!cpuset_has(&online, cpu) && !module_pmu_of(out, cpu))
+			cpuset_add(&out->pmus[0].cpus, cpu);
+}
+
+const struct module_pmu *module_pmu_of(const struct module_pmus *pmus, int cpu)
+{
+	for (size_t i = 0; i < pmus->count; i++)
+		if (cpuset_has(&pmus->pmus[i].cpus, cpu))
+			return &pmus->pmus[i];
+	return NULL;
 }
 
 bool is_module_pmu(const char *name)
@@ -146,7 +163,8 @@ static uint32_t generic_code(const struct module_pmu *pmu, uint32_t type, uint32
 	for (size_t i = 0; i < ARRAY_SIZE(generic_events); i++) {
 		uint32_t code = generic_events[i].code;
 
-		/* Cores that do not list their events are ARMv7, whose common events end at 0x1d. */
+		/* Cores that do not list their events are ARMv7, whose common events end at 0x1d.
+		 */
 		if (generic_events[i].type == type && generic_events[i].config == config &&
 		    !lacks(pmu, code) && (code < 0x20 || module_pmu_confirms(pmu, code)))
 			return code;
@@ -158,7 +176,8 @@ const char *module_pmu_encode(const struct module_pmu *pmu, const struct perf_ev
 			      struct cpudwell_pmu_event *out)
 {
 	bool generic = attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE;
-	uint64_t code = generic ? generic_code(pmu, attr->type, (uint32_t)attr->config) : attr->config;
+	uint64_t code =
+		generic ? generic_code(pmu, attr->type, (uint32_t)attr->config) : attr->config;
 	uint32_t exclude = (attr->exclude_user ? CPUDWELL_PMU_EXCLUDE_USER : 0) |
 			   (attr->exclude_kernel ? CPUDWELL_PMU_EXCLUDE_KERNEL : 0);
 
@@ -171,6 +190,33 @@ const char *module_pmu_encode(const struct module_pmu *pmu, const struct perf_ev
 	if (attr->exclude_user && attr->exclude_kernel)
 		return "the module counts only in user and kernel mode";
 	if (out)
-		*out = (struct cpudwell_pmu_event){.code = (uint32_t)code, .exclude = exclude};
+		*out = (struct cpudwell_pmu_event){
+			.type = pmu->type, .code = (uint32_t)code, .exclude = exclude};
 	return NULL;
+}
+
+struct error *module_diagnose(int errnum)
+{
+	struct error *err;
+
+	switch (errnum) {
+	case EBUSY:
+		err = error_remedy(error_new("another program is using " CPUDWELL_PMU_DEVICE),
+				   "wait for it to end: the module serves one program at a time");
+		break;
+	case EACCES:
+	case EPERM:
+		err = error_remedy(error_new("only root may use " CPUDWELL_PMU_DEVICE),
+				   "run this with sudo");
+		break;
+	case ENOSPC:
+		err = error_remedy(
+			error_new("no counter is left, and the module does not multiplex"),
+			"count fewer events in one run");
+		break;
+	default:
+		err = error_errno(errnum, "cannot use " CPUDWELL_PMU_DEVICE);
+	}
+	err->errnum = errnum;
+	return err;
 }

@@ -63,7 +63,8 @@ static void accumulate(struct cpu_pmu *pmu)
 		return;
 	/* A user-mode reader may be between selecting a counter and reading it. */
 	interrupted_selector = read_selector();
-	for_each_set_bit(counter, &pmu->program.counters, CPUDWELL_PMU_CYCLE_COUNTER) {
+	for_each_set_bit(counter, &pmu->program.counters, CPUDWELL_PMU_CYCLE_COUNTER)
+	{
 		select_counter(counter);
 		counts[counter] = cpudwell_pmu_extend(counts[counter], read_selected_count());
 	}

@@ -123,8 +123,9 @@ static int __init cpudwell_pmu_init(void)
 	/* That driver resets the PMU whenever it likes, even with no event open. */
 	for_each_possible_cpu(cpu) {
 		if (perf_drives(cpu)) {
-			pr_err(KBUILD_MODNAME ": not loading: perf's driver owns the PMU of CPU %u, "
-					      "so cpudwell needs no module here\n",
+			pr_err(KBUILD_MODNAME
+			       ": not loading: perf's driver owns the PMU of CPU %u, "
+			       "so cpudwell needs no module here\n",
 			       cpu);
 			return -EBUSY;
 		}

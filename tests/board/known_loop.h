@@ -1,5 +1,4 @@
-#ifndef CPUDWELL_TESTS_KNOWN_LOOP_H
-#define CPUDWELL_TESTS_KNOWN_LOOP_H
+#pragma once
 
 /* Executes exactly this many instructions, which must be an even number above zero. */
 static inline void run_instructions(unsigned long instructions)
@@ -12,5 +11,3 @@ static inline void run_instructions(unsigned long instructions)
 	__asm__ volatile("1: subs %0, %0, #1\n bne 1b" : "+r"(turns) : : "cc");
 #endif
 }
-
-#endif
