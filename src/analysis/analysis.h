@@ -26,6 +26,9 @@ struct analysis_options {
 	void *context;
 	uint64_t step_ns;
 	bool usage_per_step; /* the steps get the threads' figures, and the whole window does not */
+
+	/* Called at each change of a CPU's depth, which may be a negative LEVEL_. */
+	void (*on_depth)(void *context, uint64_t time, int cpu, int level);
 };
 
 struct analysis;

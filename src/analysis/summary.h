@@ -76,6 +76,8 @@ void summary_clear(struct summary *summary);
 /* `more` follows `sum` in time. */
 void summary_add(struct summary *sum, const struct summary *more);
 
+void count_add(struct count *sum, const struct count *more);
+
 static inline bool summary_has_total(const struct summary *summary, enum total_kind kind)
 {
 	return summary->totals_given >> kind & 1;

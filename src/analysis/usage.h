@@ -37,7 +37,7 @@ static inline size_t usage_size(size_t cluster_count)
 
 void usage_add(struct usage *sum, const struct usage *more, size_t cluster_count);
 
-/* Adds a copy of the row, if it has any time, and zeroes its figures. */
+/* Zeroes the row's figures, after copying it to the table if there is one and it has any time. */
 void usage_table_take(struct usage_table *table, struct usage *row, size_t cluster_count);
 
 /* Sorts the rows, and folds those after the first `keep` into the omitted ones. */

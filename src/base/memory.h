@@ -38,7 +38,7 @@ void *array_make_room(void *array, size_t count, size_t size) ALLOCATES;
 
 /* Adds a zeroed element to an array that only this macro grows, and returns its address. */
 #define ARRAY_PUSH(array, count)                                                                   \
-	((array) = array_make_room((array), (count), sizeof(__typeof__(*(array)))),                \
+	((array) = array_make_room((array), (size_t)(count), sizeof(__typeof__(*(array)))),        \
 	 &(array)[(count)++])
 
 /* Frees a NULL-terminated list of allocated strings, and the list. */

@@ -1,0 +1,114 @@
+#include "analysis/summary.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+
+typedef void histogram_action(struct histogram *own, const struct histogram *other);
+
+static void visit_group(struct group_summary *own, const struct group_summary *other,
+			histogram_action *action)
+{
+	for (int i = 0; i < GROUP_BREAKDOWNS; i++)
+		action(&own->time[i], &other->time[i]);
+}
+
+/* Calls the action for every histogram of a summary, with its twin in another. */
+static void visit(struct summary *own, const struct summary *other, histogram_action *action)
+{
+	for (int cpu = 0; cpu < own->cpu_limit; cpu++) {
+		struct cpu_summary *a = &own->cpus[cpu];
+		const struct cpu_summary *b = &other->cpus[cpu];
+
+		for (size_t i = 0; i < ARRAY_SIZE(a->time); i++)
+			action(&a->time[i], &b->time[i]);
+		for (size_t i = 0; i < ARRAY_SIZE(a->totals); i++)
+			action(&a->totals[i], &b->totals[i]);
+		action(&a->idle_entries, &b->idle_entries);
+		action(&a->short_sleeps, &b->short_sleeps);
+	}
+	for (size_t i = 0; i < own->cluster_count; i++)
+		visit_group(&own->clusters[i], &other->clusters[i], action);
+	visit_group(&own->system, &other->system, action);
+	action(&own->imbalance, &other->imbalance);
+	action(&own->command_depth, &other->command_depth);
+}
+
+static void release(struct histogram *own, const struct histogram *other)
+{
+	(void)other;
+	histogram_deinit(own);
+}
+
+struct summary *summary_new(const struct stream_info *info)
+{
+	struct summary *summary = xcalloc(1, sizeof(*summary));
+
+	summary->cpu_limit = info->machine.cpu_limit;
+	summary->cluster_count = info->machine.cluster_count;
+	summary->slot_count = info->counters.slot_count;
+	summary->cpus = xcalloc((size_t)summary->cpu_limit, sizeof(*summary->cpus));
+	summary->clusters = xcalloc(summary->cluster_count, sizeof(*summary->clusters));
+	summary->counts = xcalloc(summary->slot_count, sizeof(*summary->counts));
+	return summary;
+}
+
+void summary_free(struct summary *summary)
+{
+	if (!summary)
+		return;
+	visit(summary, summary, release);
+	free(summary->cpus);
+	free(summary->clusters);
+	free(summary->counts);
+	free(summary->khz);
+	free(summary);
+}
+
+void summary_clear(struct summary *summary)
+{
+	visit(summary, summary, release);
+	memset(summary->cpus, 0, (size_t)summary->cpu_limit * sizeof(*summary->cpus));
+	memset(summary->counts, 0, summary->slot_count * sizeof(*summary->counts));
+	memset(summary->totals, 0, sizeof(summary->totals));
+	summary->start_ns = summary->duration_ns = summary->command_wait_ns = 0;
+	summary->hits = summary->repairs = summary->totals_given = 0;
+	summary->cut_short = summary->has_command = false;
+}
+
+void count_add(struct count *sum, const struct count *more)
+{
+	sum->value += more->value;
+	sum->wanted_ns += more->wanted_ns;
+	sum->running_ns += more->running_ns;
+}
+
+void summary_add(struct summary *sum, const struct summary *more)
+{
+	if (!sum->duration_ns)
+		sum->start_ns = more->start_ns;
+	sum->duration_ns += more->duration_ns;
+	sum->cut_short |= more->cut_short;
+	sum->selected = more->selected;
+	visit(sum, more, histogram_add);
+	for (int cpu = 0; cpu < sum->cpu_limit; cpu++) {
+		sum->cpus[cpu].switches += more->cpus[cpu].switches;
+		sum->cpus[cpu].frequency_changes += more->cpus[cpu].frequency_changes;
+		sum->cpus[cpu].command_run_ns += more->cpus[cpu].command_run_ns;
+	}
+	/* An analysis only ever appends to its table of frequencies. */
+	while (sum->frequency_limit < more->frequency_limit) {
+		uint32_t khz = more->khz[sum->frequency_limit];
+
+		*ARRAY_PUSH(sum->khz, sum->frequency_limit) = khz;
+	}
+	sum->has_command |= more->has_command;
+	sum->command_wait_ns += more->command_wait_ns;
+	for (size_t slot = 0; slot < sum->slot_count; slot++)
+		count_add(&sum->counts[slot], &more->counts[slot]);
+	sum->hits += more->hits;
+	sum->repairs += more->repairs;
+	for (size_t kind = 0; kind < ARRAY_SIZE(sum->totals); kind++)
+		sum->totals[kind] += more->totals[kind];
+	sum->totals_given |= more->totals_given;
+}
