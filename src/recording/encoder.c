@@ -1,0 +1,206 @@
+#include "recording/encoder.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "model/machine.h"
+#include "recording/delays.h"
+#include "recording/fields.h"
+
+#define NUMBER_BUCKET_BITS 13
+
+struct encoder {
+	struct buffer columns[COLUMN_COUNT];
+	struct buffer delays[DELAY_COLUMNS]; /* arrays of uint64_t */
+	int cpu_limit;
+	struct cpu_context *contexts;
+
+	struct history {
+		unsigned int op;
+		uint16_t cpu, earlier_cpu;
+		uint32_t slot;
+		uint64_t wanted_ns;
+		uint32_t number_count;
+		/* A collision only means that a number is listed twice. */
+		struct known_number {
+			uint32_t number, reference;
+		} numbers[1 << NUMBER_BUCKET_BITS];
+	} history;
+};
+
+struct encoder *encoder_new(int cpu_limit)
+{
+	struct encoder *encoder = xcalloc(1, sizeof(*encoder));
+
+	encoder->cpu_limit = cpu_limit;
+	encoder->contexts = xcalloc((size_t)cpu_limit, sizeof(*encoder->contexts));
+	return encoder;
+}
+
+void encoder_free(struct encoder *encoder)
+{
+	if (!encoder)
+		return;
+	for (size_t i = 0; i < COLUMN_COUNT; i++)
+		buffer_deinit(&encoder->columns[i]);
+	for (size_t i = 0; i < DELAY_COLUMNS; i++)
+		buffer_deinit(&encoder->delays[i]);
+	free(encoder->contexts);
+	free(encoder);
+}
+
+/* Thread ids and frequencies are spelled out once in a chunk, and then referred to. */
+static void write_number(struct encoder *encoder, uint32_t number)
+{
+	struct known_number *known =
+		&encoder->history.numbers[number * 0x9e3779b1U >> (32 - NUMBER_BUCKET_BITS)];
+
+	if (known->reference && known->number == number) {
+		buffer_varint(&encoder->columns[COLUMN_NUMBERS], known->reference);
+		return;
+	}
+	*known = (struct known_number){number, ++encoder->history.number_count};
+	buffer_varint(&encoder->columns[COLUMN_NUMBERS], 0);
+	buffer_varint(&encoder->columns[COLUMN_GENERAL], number);
+}
+
+static unsigned int write_thread(struct encoder *encoder, const struct cpu_context *context,
+				 uint32_t tid)
+{
+	for (unsigned int source = 0; source < THREAD_LISTED; source++)
+		if (context->guesses[source] == tid)
+			return source;
+	write_number(encoder, tid);
+	return THREAD_LISTED;
+}
+
+static unsigned int write_cpu(struct encoder *encoder, uint16_t cpu)
+{
+	struct history *history = &encoder->history;
+	bool listed = cpu != history->earlier_cpu;
+
+	if (cpu == history->cpu)
+		return CPU_SAME;
+	if (listed)
+		buffer_varint(&encoder->columns[COLUMN_CPUS], cpu);
+	history->earlier_cpu = history->cpu;
+	history->cpu = cpu;
+	return listed ? CPU_LISTED : CPU_EARLIER;
+}
+
+/* Counts come in runs of slots that were read together. */
+static unsigned int write_count(struct encoder *encoder, const struct event *event)
+{
+	struct buffer *out = &encoder->columns[COLUMN_COUNTS];
+	struct history *history = &encoder->history;
+
+	buffer_varint(out, zigzag((uint64_t)event->tid - history->slot));
+	buffer_varint(out, event->count.value);
+	buffer_varint(out, zigzag(event->count.wanted_ns - history->wanted_ns));
+	buffer_varint(out, zigzag(event->count.wanted_ns - event->count.running_ns));
+	history->slot = event->tid;
+	history->wanted_ns = event->count.wanted_ns;
+	return OP_COUNT;
+}
+
+static unsigned int write_general(struct encoder *encoder, const struct event *event)
+{
+	struct buffer *out = &encoder->columns[COLUMN_GENERAL];
+
+	write_number(encoder, event->tid);
+	buffer_varint(out, event->kind);
+	record_write(out, event_fields(event->kind), event);
+	return OP_GENERAL;
+}
+
+static unsigned int write_switch(struct encoder *encoder, struct cpu_context *context,
+				 const struct event *event)
+{
+	unsigned int op;
+
+	if (event->tid == context->running && event->state <= LEAVES_DEAD)
+		op = OP_SWITCH + 4 * event->state + write_thread(encoder, context, event->next_tid);
+	else
+		op = write_general(encoder, event);
+	context_switch(context, event->next_tid);
+	return op;
+}
+
+/* Writes all but the time and the CPU, and returns the operation. */
+static unsigned int write_action(struct encoder *encoder, const struct event *event)
+{
+	if (event->kind == EVENT_COUNT)
+		return write_count(encoder, event);
+	if (event->cpu >= encoder->cpu_limit)
+		return write_general(encoder, event);
+	struct cpu_context *context = &encoder->contexts[event->cpu];
+	unsigned int source;
+
+	switch (event->kind) {
+	case EVENT_SWITCH:
+		return write_switch(encoder, context, event);
+	case EVENT_WAKEUP:
+		source = write_thread(encoder, context, event->tid);
+		context->guesses[THREAD_ARRIVED] = event->tid;
+		return OP_WAKEUP + source;
+	case EVENT_MIGRATE:
+		if (event->from_cpu >= (uint32_t)encoder->cpu_limit)
+			break;
+		buffer_varint(&encoder->columns[COLUMN_CPUS], event->from_cpu);
+		source = write_thread(encoder, &encoder->contexts[event->from_cpu], event->tid);
+		context->guesses[THREAD_ARRIVED] = event->tid;
+		return OP_MIGRATE + source;
+	case EVENT_IDLE:
+		if (event->tid || event->idle_state < IDLE_EXIT ||
+		    event->idle_state >= MAX_IDLE_STATES)
+			break;
+		return (unsigned int)(OP_IDLE_ENTER + event->idle_state);
+	case EVENT_FREQUENCY:
+		if (event->tid)
+			break;
+		write_number(encoder, event->khz);
+		return OP_FREQUENCY;
+	default:
+		break;
+	}
+	return write_general(encoder, event);
+}
+
+void encoder_add(struct encoder *encoder, const struct event *event, uint64_t delay)
+{
+	unsigned int op = write_cpu(encoder, event->cpu);
+
+	op |= write_action(encoder, event);
+	buffer_byte(&encoder->columns[COLUMN_OPS], op);
+
+	struct buffer *delays = &encoder->delays[delay_column(op, encoder->history.op)];
+
+	memcpy(buffer_reserve(delays, sizeof(delay)), &delay, sizeof(delay));
+	delays->size += sizeof(delay);
+	encoder->history.op = op;
+}
+
+const struct buffer *encoder_finish(struct encoder *encoder)
+{
+	struct delay_writer writer = {
+		.tables = &encoder->columns[COLUMN_DELAY_TABLES],
+		.bits = &encoder->columns[COLUMN_DELAY_BITS],
+	};
+
+	for (size_t i = 0; i < DELAY_COLUMNS; i++)
+		delays_write(&writer, (const void *)encoder->delays[i].bytes,
+			     encoder->delays[i].size / sizeof(uint64_t),
+			     &encoder->columns[COLUMN_DELAY_CODES + i]);
+	delays_finish(&writer);
+	return encoder->columns;
+}
+
+void encoder_reset(struct encoder *encoder)
+{
+	for (size_t i = 0; i < COLUMN_COUNT; i++)
+		encoder->columns[i].size = 0;
+	for (size_t i = 0; i < DELAY_COLUMNS; i++)
+		encoder->delays[i].size = 0;
+	memset(encoder->contexts, 0, (size_t)encoder->cpu_limit * sizeof(*encoder->contexts));
+	memset(&encoder->history, 0, sizeof(encoder->history));
+}
