@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
 /*
- * A CPU's registers and its struct cpu_pmu are touched only by that CPU, with interrupts off, or
+ * A CPU's registers and its struct cpu_pmu are changed only by that CPU, with interrupts off, or
  * by anybody who holds the hotplug lock while it is offline. The core types change only under that
  * lock too: hotplug holds it for writing, the owner for reading, with types_lock.
  *
@@ -83,7 +83,7 @@ static void save(struct cpu_pmu *pmu)
 		return;
 	stop_counters();
 	accumulate(pmu);
-	pmu->totals->running = false;
+	smp_store_release(&pmu->totals->running, false);
 }
 
 static void load_counter(struct cpu_pmu *pmu, unsigned int counter)
@@ -122,8 +122,9 @@ static void restore(struct cpu_pmu *pmu)
 	select_counter(interrupted_selector);
 	write_user_enable(user_access_bits(pmu->type));
 	start_counters(pmu->program.counters);
-	pmu->totals->running = true;
+	WRITE_ONCE(pmu->totals->running, true);
 	pmu->totals->sequence++;
+	smp_wmb(); /* for read_while_stopped, before any total changes */
 }
 
 static void on_timer(struct timer_list *timer)
@@ -253,26 +254,43 @@ int pmu_cpus_add_event(struct cpudwell_pmu_event *event)
 	return err;
 }
 
-static void take_reading(void *argument)
+static void copy_totals(const struct cpu_pmu *pmu, struct cpudwell_pmu_reading *reading)
 {
-	struct cpudwell_pmu_reading *reading = argument;
-	struct cpu_pmu *pmu = per_cpu_ptr(&cpu_pmus, reading->cpu);
-
-	accumulate(pmu);
 	reading->type = pmu->type ? pmu->type - types : CPUDWELL_PMU_NO_TYPE;
 	reading->counting_ns = counting_ns(pmu);
 	memcpy(reading->counts, pmu->totals->counts, sizeof(reading->counts));
 }
 
+static void read_this_cpu(void *reading)
+{
+	struct cpu_pmu *pmu = this_cpu_ptr(&cpu_pmus);
+
+	accumulate(pmu);
+	copy_totals(pmu, reading);
+}
+
+/* The totals of a CPU that is offline or powered down are complete, so it need not be woken. */
+static bool read_while_stopped(const struct cpu_pmu *pmu, struct cpudwell_pmu_reading *reading)
+{
+	u32 sequence = smp_load_acquire(&pmu->totals->sequence);
+
+	if (smp_load_acquire(&pmu->totals->running))
+		return false;
+	copy_totals(pmu, reading);
+	smp_rmb();
+	return READ_ONCE(pmu->totals->sequence) == sequence;
+}
+
 int pmu_cpus_read(struct cpudwell_pmu_reading *reading)
 {
 	bool own_cpu = reading->cpu == CPUDWELL_PMU_THIS_CPU;
+	int err = 0;
 
 	local_irq_disable();
 	reading->caller_switches = (u64)current->nvcsw + current->nivcsw;
 	if (own_cpu) {
 		reading->cpu = smp_processor_id();
-		take_reading(reading);
+		read_this_cpu(reading);
 	}
 	local_irq_enable();
 	if (own_cpu)
@@ -280,12 +298,12 @@ int pmu_cpus_read(struct cpudwell_pmu_reading *reading)
 	if (reading->cpu >= nr_cpu_ids || !cpu_possible(reading->cpu))
 		return -EINVAL;
 	cpus_read_lock();
-	if (cpu_online(reading->cpu))
-		smp_call_function_single(reading->cpu, take_reading, reading, true);
-	else
-		take_reading(reading);
+	mutex_lock(&types_lock);
+	if (!read_while_stopped(per_cpu_ptr(&cpu_pmus, reading->cpu), reading))
+		err = smp_call_function_single(reading->cpu, read_this_cpu, reading, true);
+	mutex_unlock(&types_lock);
 	cpus_read_unlock();
-	return 0;
+	return err;
 }
 
 int pmu_cpus_map_totals(struct vm_area_struct *area)

@@ -1,10 +1,10 @@
-add_executable(board-load ${CMAKE_CURRENT_LIST_DIR}/load.c)
-target_compile_definitions(board-load PRIVATE _GNU_SOURCE)
-target_link_libraries(board-load PRIVATE pthread)
-target_link_options(board-load PRIVATE $<$<BOOL:${CMAKE_CROSSCOMPILING}>:-static>)
-set_target_properties(board-load PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_test_program(board-load ${CMAKE_CURRENT_LIST_DIR}/load.c)
+add_test_program(module-requests ${CMAKE_CURRENT_LIST_DIR}/module_requests.c)
 
 if(CMAKE_CROSSCOMPILING)
+  # These run from memory, without the sysroot's libraries.
+  target_link_options(board-load PRIVATE -static)
+  target_link_options(module-requests PRIVATE -static)
   return()
 endif()
 
