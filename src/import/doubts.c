@@ -29,7 +29,7 @@ static struct suspect *find(const struct doubts *doubts, uint32_t tid)
 {
 	struct suspect *suspect;
 
-	HASH_FIND_BYHASHVALUE(hh, doubts->suspects, &tid, sizeof(tid), tid, suspect);
+	HASH_FIND(hh, doubts->suspects, &tid, sizeof(tid), suspect);
 	return suspect;
 }
 
@@ -40,7 +40,7 @@ static struct suspect *find_or_add(struct doubts *doubts, uint32_t tid)
 	if (!suspect) {
 		suspect = xcalloc(1, sizeof(*suspect));
 		suspect->tid = tid;
-		HASH_ADD_BYHASHVALUE(hh, doubts->suspects, tid, sizeof(tid), tid, suspect);
+		HASH_ADD(hh, doubts->suspects, tid, sizeof(tid), suspect);
 	}
 	return suspect;
 }
@@ -109,13 +109,11 @@ struct doubts *doubts_new(enum state_encoding encoding, bool waking_only)
 
 void doubts_free(struct doubts *doubts)
 {
-	struct suspect *suspect = doubts->suspects;
+	struct suspect *suspect, *next;
 
-	HASH_CLEAR(hh, doubts->suspects);
-	while (suspect) {
-		AUTO_FREE struct suspect *done = suspect;
-
-		suspect = done->hh.next;
+	HASH_ITER(hh, doubts->suspects, suspect, next) {
+		HASH_DEL(doubts->suspects, suspect);
+		free(suspect);
 	}
 	free(doubts->runnable);
 	free(doubts);

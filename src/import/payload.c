@@ -186,6 +186,7 @@ static bool read_idle(const char *text, struct payload *out)
 {
 	uint32_t state = UINT32_MAX;
 
+	out->event.tid = out->logger_tid;
 	if (!scan_text(&text, "state=-1") && !scan_field(&text, "state=", &state))
 		return false;
 	out->event.idle_state = state == UINT32_MAX ? IDLE_EXIT : (int32_t)state;

@@ -10,7 +10,7 @@ struct replay {
 	struct sink sink, *next;
 	const struct trace *trace;
 	struct doubts *doubts;
-	bool has_depth, waking_only;
+	bool waking_only;
 	size_t gaps_begun;
 	size_t count;
 	struct event batch[BATCH];
@@ -56,7 +56,7 @@ static bool settle(struct replay *replay, struct event *event)
 		return trace_has_switches(replay->trace);
 	case EVENT_WAKING:
 		event->kind = EVENT_WAKEUP;
-		return event->tid && replay->has_depth && replay->waking_only;
+		return event->tid && replay->waking_only;
 	case EVENT_WAKEUP:
 	case EVENT_WAKEUP_NEW:
 	case EVENT_MIGRATE:
@@ -111,20 +111,19 @@ static int compare_gaps(const void *left, const void *right)
 	return COMPARE(a->time, b->time);
 }
 
-struct error *trace_replay(struct trace *trace, const struct stream_info *info, struct sink *sink)
+struct error *trace_replay(struct trace *trace, struct sink *sink)
 {
 	struct replay replay = {
 		.sink.events = replay_events,
 		.next = sink,
 		.trace = trace,
-		.has_depth = info->measures[MEASURE_DEPTH].source != SOURCE_NONE,
 		.waking_only = trace->counts[EVENT_WAKING] && !trace->counts[EVENT_WAKEUP],
 	};
 
 	if (trace->gap_start_count)
 		qsort(trace->gap_starts, trace->gap_start_count, sizeof(*trace->gap_starts),
 		      compare_gaps);
-	replay.doubts = doubts_new(state_encoding_from(&trace->states, info->machine.kernel),
+	replay.doubts = doubts_new(state_encoding_from(&trace->states, trace->machine.kernel),
 				   replay.waking_only);
 	struct error *err = replay_window(&replay);
 	doubts_free(replay.doubts);

@@ -28,13 +28,11 @@ struct roster *roster_new(struct spill *spill)
 
 void roster_free(struct roster *roster)
 {
-	struct member *member = roster->members;
+	struct member *member, *next;
 
-	HASH_CLEAR(hh, roster->members);
-	while (member) {
-		AUTO_FREE struct member *done = member;
-
-		member = done->hh.next;
+	HASH_ITER(hh, roster->members, member, next) {
+		HASH_DEL(roster->members, member);
+		free(member);
 	}
 	free(roster->pids);
 	free(roster);
@@ -44,7 +42,7 @@ static struct member *find(const struct roster *roster, uint32_t tid)
 {
 	struct member *member;
 
-	HASH_FIND_BYHASHVALUE(hh, roster->members, &tid, sizeof(tid), tid, member);
+	HASH_FIND(hh, roster->members, &tid, sizeof(tid), member);
 	return member;
 }
 
@@ -73,7 +71,7 @@ static struct error *mention(struct roster *roster, uint64_t time, uint32_t tid,
 		member->tid = tid;
 		member->since = UINT64_MAX;
 		issue_ticket(roster, member);
-		HASH_ADD_BYHASHVALUE(hh, roster->members, tid, sizeof(tid), tid, member);
+		HASH_ADD(hh, roster->members, tid, sizeof(tid), member);
 	}
 	*out = member;
 	if (time >= member->since)

@@ -74,4 +74,4 @@ struct error *trace_describe(const struct trace *trace, const char *clusters,
 			     struct stream_info *info);
 
 /* Feeds the sink's `events` the whole window. */
-struct error *trace_replay(struct trace *trace, const struct stream_info *info, struct sink *sink);
+struct error *trace_replay(struct trace *trace, struct sink *sink);
