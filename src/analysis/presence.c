@@ -46,6 +46,7 @@ void presence_on_suspend(struct state *state, bool suspended)
 
 void presence_on_snapshot_end(struct state *state, const struct event *event)
 {
+	state->listing = false;
 	if (!state->snapshot_valid || !event->lists_threads)
 		return;
 	runqueue_on_list_end(state);

@@ -19,7 +19,7 @@ static uint32_t tid_of(const struct thread *thread)
 
 static bool can_know_depth(const struct state *state)
 {
-	return !state->gaps && state->depth_source != SOURCE_NONE;
+	return !state->gaps && !state->listing && state->depth_source != SOURCE_NONE;
 }
 
 static void retract_command(struct state *state, const struct thread *thread, uint64_t from)
@@ -227,8 +227,13 @@ void runqueue_on_listed(struct state *state, const struct event *event)
 {
 	struct thread *thread = thread_get(state, event->tid);
 
-	if (thread && thread->state == THREAD_UNKNOWN)
-		requeue(state, thread, &state->cpus[thread->placed ? thread->cpu : event->cpu]);
+	if (!thread || thread->state != THREAD_UNKNOWN)
+		return;
+	struct cpu_state *cpu = &state->cpus[thread->placed ? thread->cpu : event->cpu];
+
+	state->listing = true;
+	cpu->depth_known = false;
+	requeue(state, thread, cpu);
 }
 
 void runqueue_on_list_end(struct state *state)

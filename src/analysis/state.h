@@ -44,6 +44,7 @@ struct state {
 	int gaps; /* CPUs in one. A ring's loss can hide wake-ups and frequencies of any CPU. */
 	bool suspended;
 	bool snapshot_valid; /* no gap since it began */
+	bool listing; /* a snapshot's threads are in, and the hits that correct them are not */
 	bool threads_listed; /* since the last gap: a thread of unknown state is asleep */
 	enum source depth_source, idle_source;
 

@@ -13,20 +13,20 @@ static void visit_group(struct group_summary *own, const struct group_summary *o
 		action(&own->time[i], &other->time[i]);
 }
 
-/* Calls the action for every histogram of a summary, with its twin in another. */
+static void visit_cpu(struct cpu_summary *own, const struct cpu_summary *other,
+		      histogram_action *action)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(own->time); i++)
+		action(&own->time[i], &other->time[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(own->totals); i++)
+		action(&own->totals[i], &other->totals[i]);
+	action(&own->idle_entries, &other->idle_entries);
+	action(&own->short_sleeps, &other->short_sleeps);
+}
+
+/* Calls the action for every histogram that is not a CPU's, with its twin in another summary. */
 static void visit(struct summary *own, const struct summary *other, histogram_action *action)
 {
-	for (int cpu = 0; cpu < own->cpu_limit; cpu++) {
-		struct cpu_summary *a = &own->cpus[cpu];
-		const struct cpu_summary *b = &other->cpus[cpu];
-
-		for (size_t i = 0; i < ARRAY_SIZE(a->time); i++)
-			action(&a->time[i], &b->time[i]);
-		for (size_t i = 0; i < ARRAY_SIZE(a->totals); i++)
-			action(&a->totals[i], &b->totals[i]);
-		action(&a->idle_entries, &b->idle_entries);
-		action(&a->short_sleeps, &b->short_sleeps);
-	}
 	for (size_t i = 0; i < own->cluster_count; i++)
 		visit_group(&own->clusters[i], &other->clusters[i], action);
 	visit_group(&own->system, &other->system, action);
@@ -38,6 +38,20 @@ static void release(struct histogram *own, const struct histogram *other)
 {
 	(void)other;
 	histogram_deinit(own);
+}
+
+void cpu_summary_add(struct cpu_summary *sum, const struct cpu_summary *more)
+{
+	visit_cpu(sum, more, histogram_add);
+	sum->switches += more->switches;
+	sum->frequency_changes += more->frequency_changes;
+	sum->command_run_ns += more->command_run_ns;
+}
+
+void cpu_summary_deinit(struct cpu_summary *cpu)
+{
+	visit_cpu(cpu, cpu, release);
+	*cpu = (struct cpu_summary){0};
 }
 
 struct summary *summary_new(const struct stream_info *info)
@@ -57,7 +71,7 @@ void summary_free(struct summary *summary)
 {
 	if (!summary)
 		return;
-	visit(summary, summary, release);
+	summary_clear(summary);
 	free(summary->cpus);
 	free(summary->clusters);
 	free(summary->counts);
@@ -68,7 +82,8 @@ void summary_free(struct summary *summary)
 void summary_clear(struct summary *summary)
 {
 	visit(summary, summary, release);
-	memset(summary->cpus, 0, (size_t)summary->cpu_limit * sizeof(*summary->cpus));
+	for (int cpu = 0; cpu < summary->cpu_limit; cpu++)
+		cpu_summary_deinit(&summary->cpus[cpu]);
 	memset(summary->counts, 0, summary->slot_count * sizeof(*summary->counts));
 	memset(summary->totals, 0, sizeof(summary->totals));
 	summary->start_ns = summary->duration_ns = summary->command_wait_ns = 0;
@@ -91,11 +106,8 @@ void summary_add(struct summary *sum, const struct summary *more)
 	sum->cut_short |= more->cut_short;
 	sum->selected = more->selected;
 	visit(sum, more, histogram_add);
-	for (int cpu = 0; cpu < sum->cpu_limit; cpu++) {
-		sum->cpus[cpu].switches += more->cpus[cpu].switches;
-		sum->cpus[cpu].frequency_changes += more->cpus[cpu].frequency_changes;
-		sum->cpus[cpu].command_run_ns += more->cpus[cpu].command_run_ns;
-	}
+	for (int cpu = 0; cpu < sum->cpu_limit; cpu++)
+		cpu_summary_add(&sum->cpus[cpu], &more->cpus[cpu]);
 	/* An analysis only ever appends to its table of frequencies. */
 	while (sum->frequency_limit < more->frequency_limit) {
 		uint32_t khz = more->khz[sum->frequency_limit];

@@ -32,6 +32,13 @@ static int by_rank(const void *first, const void *second)
 	return COMPARE(b->run_ns, a->run_ns) ?: COMPARE(b->wait_ns, a->wait_ns) ?: COMPARE(a->tid, b->tid) ?: COMPARE(a->pid, b->pid);
 }
 
+void usage_table_omit(struct usage_table *table, const struct usage *row)
+{
+	table->omitted++;
+	table->omitted_run_ns += row->run_ns;
+	table->omitted_wait_ns += row->wait_ns;
+}
+
 void usage_table_rank(struct usage_table *table, size_t keep)
 {
 	if (table->count)
@@ -39,9 +46,7 @@ void usage_table_rank(struct usage_table *table, size_t keep)
 	while (table->count > keep) {
 		struct usage *row = table->rows[--table->count];
 
-		table->omitted++;
-		table->omitted_run_ns += row->run_ns;
-		table->omitted_wait_ns += row->wait_ns;
+		usage_table_omit(table, row);
 		free(row);
 	}
 }

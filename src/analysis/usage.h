@@ -40,6 +40,9 @@ void usage_add(struct usage *sum, const struct usage *more, size_t cluster_count
 /* Zeroes the row's figures, after copying it to the table if there is one and it has any time. */
 void usage_table_take(struct usage_table *table, struct usage *row, size_t cluster_count);
 
+/* Counts a row among the omitted ones. */
+void usage_table_omit(struct usage_table *table, const struct usage *row);
+
 /* Sorts the rows, and folds those after the first `keep` into the omitted ones. */
 void usage_table_rank(struct usage_table *table, size_t keep);
 

@@ -86,6 +86,8 @@ enum total_kind {
 	TOTAL_COMMAND_PEAK_BYTES,
 	TOTAL_THROTTLED_NS, /* from cpu.stat of the command's cgroups */
 
+	TOTAL_CYCLES_SPAN_NS, /* the stream time that TOTAL_CYCLES covers */
+
 	/* Of one CPU; frequency figures stand once for a domain, on its first CPU */
 	TOTAL_FREQUENCY_NS, /* at .key kHz */
 	TOTAL_FREQUENCY_CHANGES,

@@ -22,6 +22,9 @@ enum source {
 	SOURCE_APPROXIMATE,   /* depth without migrations, or from sched_waking */
 };
 
+/* The reason for every measure when the user wanted none. */
+#define ONLY_COUNTERS "only counters were asked for"
+
 struct provenance {
 	enum source source;
 	char reason[200]; /* why it is not SOURCE_TRACEPOINT, or not for every CPU; else empty */

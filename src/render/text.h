@@ -7,6 +7,7 @@
 struct text_options {
 	bool every_cpu;
 	bool exact_counts;
+	size_t thread_rows; /* if set, list this many of the system's threads, and its processes */
 };
 
 void text_report(struct page *page, const struct value *report, const struct text_options *options);
@@ -16,4 +17,10 @@ void text_step(struct page *page, const struct value *step, const struct text_op
 void text_counters(struct page *page, const struct value *report,
 		   const struct text_options *options);
 void text_cpus(struct page *page, const struct value *report, const struct text_options *options);
-void text_threads(struct page *page, const struct value *report);
+void text_threads(struct page *page, const struct value *report,
+		  const struct text_options *options);
+void text_depth(struct page *page, const struct value *report);
+void text_quality(struct page *page, const struct value *report);
+
+/* The sum of a breakdown's entries whose keys are numbers: the time whose level is known. */
+double known_ns(const struct value *breakdown);

@@ -1,0 +1,27 @@
+/* The wrapped command: forked, held until everything is ready for it, then released. */
+#pragma once
+
+#include "capture/capture.h"
+#include "capture/inheritance.h"
+
+struct child {
+	pid_t pid;	 /* 0 if there is none, or once it has been reaped */
+	int channel;	 /* until it is released: our end of a socket pair */
+	int exit_status; /* -1 until it has been reaped */
+	struct rusage usage;
+	char *program;
+};
+
+#define NO_CHILD ((struct child){.channel = -1, .exit_status = -1})
+
+struct error *child_fork(const struct launch *launch, const struct identity *identity,
+			 const struct inheritance *inheritance, struct child *out);
+
+/* Returns once it has run exec. If that failed, it has been reaped. */
+struct error *child_release(struct child *child);
+
+bool child_has_exited(const struct child *child);
+void child_reap(struct child *child);
+
+/* One that is still held exits without running anything. */
+void child_deinit(struct child *child);

@@ -1,0 +1,107 @@
+/* The "command" record: the wrapped command's whole tree, or the threads that were picked. */
+#include <math.h>
+
+#include "report/sections.h"
+
+static void add_run_time(struct value *parent, const char *key, double ns)
+{
+	value_known_if(value_add_duration(parent, key, isnan(ns) ? 0 : (uint64_t)ns), !isnan(ns));
+}
+
+/* From hits if they followed it, else from its counters. */
+static double run_ns(const struct findings *findings, const struct cpu_summary *sum, int cluster)
+{
+	if (findings->summary->has_command)
+		return histogram_from(&sum->time[CPU_ACTIVITY], 0) ? (double)sum->command_run_ns
+								   : NAN;
+	return counted_run_ns(findings->info, findings->summary, cluster);
+}
+
+static void add_frequencies(struct value *parent, const struct summary *summary,
+			    const struct cpu_summary *sum)
+{
+	const struct histogram *time = &sum->time[CPU_COMMAND_FREQUENCY];
+	uint64_t placed = histogram_from(time, 1);
+
+	if (summary->has_command)
+		value_add_duration(add_frequency_levels(parent, "frequency_ns", time, summary),
+				   "unknown",
+				   sum->command_run_ns > placed ? sum->command_run_ns - placed : 0);
+	else
+		value_add_unknown(parent, "frequency_ns");
+	value_add_khz(parent, "mean_khz", mean_khz(time, summary));
+}
+
+static void add_clusters(struct value *command, const struct findings *findings, double all_ns)
+{
+	const struct machine *machine = &findings->info->machine;
+	struct value *table = value_add_list(command, "clusters");
+
+	for (int i = 0; i < (int)machine->cluster_count; i++) {
+		struct cpu_summary sum = sum_over(findings->summary, &machine->clusters[i].cpus);
+		struct value *row = value_add_record(table, NULL);
+		double ns = run_ns(findings, &sum, i);
+
+		value_add_integer(row, "cluster", i);
+		value_add_text(row, "name", machine->clusters[i].name);
+		add_run_time(row, "run_ns", ns);
+		value_add_share(row, "share", ns / all_ns);
+		add_frequencies(row, findings->summary, &sum);
+		value_add_khz(row, "delivered_khz",
+			      counted_cycles(findings->info, findings->summary, i) /
+				      counted_run_ns(findings->info, findings->summary, i) * 1e6);
+		cpu_summary_deinit(&sum);
+	}
+}
+
+static void add_outcome(struct value *command, const struct findings *findings)
+{
+	const struct summary *summary = findings->summary;
+	const uint64_t *totals = summary->totals;
+	bool exited = totals[TOTAL_COMMAND_EXITS] == 1;
+	bool whole = summary->start_ns == 0; /* these totals run from the window's opening */
+	struct value *argv = findings->info->argv ? value_add_list(command, "argv")
+						  : value_add_unknown(command, "argv");
+
+	for (char **word = findings->info->argv; word && *word; word++)
+		value_add_text(argv, NULL, *word);
+	value_known_if(
+		value_add_integer(command, "exit_status", (int64_t)totals[TOTAL_COMMAND_STATUS]),
+		exited);
+	value_known_if(value_add_duration(command, "user_ns", totals[TOTAL_COMMAND_USER_NS]),
+		       exited && whole);
+	value_known_if(value_add_duration(command, "system_ns", totals[TOTAL_COMMAND_SYSTEM_NS]),
+		       exited && whole);
+	value_known_if(value_add_integer(command, "peak_memory_bytes",
+					 (int64_t)totals[TOTAL_COMMAND_PEAK_BYTES]),
+		       exited && whole);
+	value_known_if(value_add_duration(command, "throttled_ns", totals[TOTAL_THROTTLED_NS]),
+		       whole && summary_has_total(summary, TOTAL_THROTTLED_NS));
+	value_add_text(command, "reason", text_or_unknown(findings->info->unfollowed));
+}
+
+void add_command(struct value *report, const struct findings *findings, bool step)
+{
+	const struct summary *summary = findings->summary;
+	const struct histogram *depth = &summary->command_depth;
+
+	if (!findings->info->argv && !summary->has_command) {
+		value_add_unknown(report, "command");
+		return;
+	}
+	struct value *command = value_add_record(report, "command");
+	struct cpu_summary sum = sum_over(summary, &summary->selected);
+	double ns = run_ns(findings, &sum, NO_INDEX);
+
+	if (!step)
+		add_outcome(command, findings);
+	add_run_time(command, "run_ns", ns);
+	value_known_if(value_add_duration(command, "wait_ns", summary->command_wait_ns),
+		       histogram_from(depth, 0));
+	add_depth(command, depth);
+	add_frequencies(command, summary, &sum);
+	add_clusters(command, findings, ns);
+	if (!step)
+		add_command_threads(command, findings);
+	cpu_summary_deinit(&sum);
+}
