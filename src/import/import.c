@@ -33,7 +33,8 @@ static struct error *read_lines(const struct import_request *request, struct lin
 		uint64_t offset = lines_offset(lines);
 		if (offset - reported < 1U << 20)
 			continue;
-		if (!trace->event_lines && offset > MAX_PREAMBLE)
+		trace->abandoned = !trace->event_lines && offset > MAX_PREAMBLE;
+		if (trace->abandoned)
 			return NULL;
 		reported = offset;
 		/* Replay takes the last eighth. */
@@ -63,7 +64,7 @@ static struct error *read_converted(const struct import_request *request,
 	text.fd = conversion.text_fd;
 	struct error *err = read_text(&text, trace);
 	trace->format = converter->format;
-	return error_first(err, conversion_end(&conversion, err != NULL));
+	return error_first(err, conversion_end(&conversion, err || trace->abandoned));
 }
 
 static const char *unpacker_for(const struct import_request *request)

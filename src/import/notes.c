@@ -18,21 +18,27 @@ static void read_loss(struct trace *trace, const char *at)
 		trace_note_loss(trace, cpu, count);
 }
 
+/* The rings wrapped, and this one lost more of its past than another. */
+static void read_wrap(struct trace *trace, const char *at)
+{
+	uint32_t cpu;
+
+	if (!scan_field(&at, "##### CPU ", &cpu) || !scan_text(&at, " buffer started"))
+		return;
+	trace_note_loss(trace, cpu, trace->overwritten);
+	trace->overwritten = 0;
+}
+
 static void read_ftrace_header(struct trace *trace, const char *at)
 {
 	uint64_t kept, written;
-	uint32_t cpu;
 
-	if (scan_text(&at, "# entries-in-buffer/entries-written: ") && scan_number(&at, &kept) &&
-	    scan_text(&at, "/") && scan_number(&at, &written)) {
-		trace->overwritten = written > kept ? written - kept : 0;
-		at = skip_blanks(at);
-		scan_field(&at, "#P:", &trace->online_cpu_count);
-	} else if (scan_field(&at, "##### CPU ", &cpu) && scan_text(&at, " buffer started")) {
-		/* The rings wrapped, and this one lost more of its past than another. */
-		trace_note_loss(trace, cpu, trace->overwritten);
-		trace->overwritten = 0;
-	}
+	if (!scan_text(&at, "# entries-in-buffer/entries-written: ") || !scan_number(&at, &kept) ||
+	    !scan_text(&at, "/") || !scan_number(&at, &written))
+		return;
+	trace->overwritten = written > kept ? written - kept : 0;
+	at = skip_blanks(at);
+	scan_field(&at, "#P:", &trace->online_cpu_count);
 }
 
 static void read_perf_header(struct trace *trace, const char *at)
@@ -53,22 +59,27 @@ static void read_perf_header(struct trace *trace, const char *at)
 		scan_field(&at, "# nrcpus online : ", &trace->online_cpu_count);
 }
 
+static void read_header(struct trace *trace, const char *at)
+{
+	read_ftrace_header(trace, at);
+	read_perf_header(trace, at);
+	if (scan_field(&at, "cpus=", &trace->cpu_count))
+		trace->format = "trace-cmd text";
+	else if (text_starts_with(at, "<!-- BEGIN TRACE"))
+		trace->format = "systrace HTML";
+	else if (!trace->first_unreadable_line && strstr(at, "sched_switch: "))
+		trace->first_unreadable_line = trace->lines;
+}
+
 void trace_read_note(struct trace *trace, const char *line)
 {
 	if (*line == '\t') /* a frame of a call stack */
 		return;
 	const char *at = skip_blanks(line);
 
-	if (*at == '#') {
-		read_ftrace_header(trace, at);
-		read_perf_header(trace, at);
-	} else if (scan_field(&at, "cpus=", &trace->cpu_count)) {
-		trace->format = "trace-cmd text";
-	} else if (text_starts_with(at, "<!-- BEGIN TRACE")) {
-		trace->format = "systrace HTML";
-	} else if (*at == 'C') {
-		read_loss(trace, at);
-	}
-	if (!trace->first_unreadable_line && strstr(at, "sched_switch: "))
-		trace->first_unreadable_line = trace->lines;
+	read_loss(trace, at);
+	read_wrap(trace, at);
+	/* Further down, a thread's name with a line break in it could pass for a header. */
+	if (!trace->event_lines)
+		read_header(trace, at);
 }

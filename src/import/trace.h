@@ -35,6 +35,7 @@ struct trace {
 	struct state_evidence states;
 	struct cpuset named_cpus;
 	bool cut_short;
+	bool abandoned; /* so much text came without an event that the rest was not read */
 
 	/* Where something looked like an event but could not be read; 0 if nothing did. */
 	uint64_t first_unreadable_line;

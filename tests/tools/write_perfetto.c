@@ -1,4 +1,5 @@
-/* Writes a Perfetto trace of a small stream with what text traces lack: domains, counts, a prelude. */
+/* Writes a Perfetto trace of a small stream with what text traces lack: domains, counts, a prelude.
+ */
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -28,7 +29,10 @@ int main(void)
 	struct counter counter = {.name = name, .scale = 1};
 	struct counter_slot slot = {.cpu = 1, .target = NO_INDEX};
 	struct stream_info info = {
-		.counters = {.counters = &counter, .counter_count = 1, .slots = &slot, .slot_count = 1},
+		.counters = {.counters = &counter,
+			     .counter_count = 1,
+			     .slots = &slot,
+			     .slot_count = 1},
 		.machine.kernel = "6.1.0",
 	};
 	struct cpuset cpus = {.words = {3}};
