@@ -313,9 +313,10 @@ enum payload_status payload_parse(const struct columns *columns, struct payload 
 
 		/* libtraceevent's words for a print format that it cannot follow. */
 		scan_text(&text, "[FAILED TO PARSE] ");
-		*payload = (struct payload){
-			.event = event_at(columns->time, reader->kind, columns->cpu, 0),
-			.logger_tid = columns->tid};
+		*payload = (struct payload){.event = event_at(columns->time,
+							      (enum event_kind)reader->kind,
+							      columns->cpu, 0),
+					    .logger_tid = columns->tid};
 		if (reader->read(text, payload))
 			return PAYLOAD_READ;
 		return reader->optional ? PAYLOAD_OF_NO_USE : PAYLOAD_UNREADABLE;

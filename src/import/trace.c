@@ -138,9 +138,10 @@ static struct error *continue_unfinished(struct trace *trace, const char *line)
 	text_append(&trace->unfinished, "\n%s", line);
 	if (columns_parse(trace->unfinished, &columns) &&
 	    payload_parse(&columns, &payload) == PAYLOAD_READ) {
-		AUTO_FREE char *whole = TAKE(trace->unfinished);
+		struct error *err = add_payload(trace, &columns, &payload);
 
-		return add_payload(trace, &columns, &payload);
+		free(TAKE(trace->unfinished));
+		return err;
 	}
 	if (strlen(trace->unfinished) > MAX_UNFINISHED)
 		give_up_unfinished(trace);

@@ -27,8 +27,8 @@ disagreements='
 # agrees DESCRIPTION EXPECTED FILE
 agrees() {
 	cpudwell report --format json "$3" >report.json
-	jq -r --slurpfile expected "$2" "$disagreements" report.json >disagreements
-	check_no_text "$1 agrees" disagreements .
+	jq -r --slurpfile expected "$2" "$disagreements" report.json >found
+	check_no_text "$1 agrees" found .
 	check_json "$1 conserves time and loses nothing" report.json 'conserved and .quality.lost_events == 0'
 }
 

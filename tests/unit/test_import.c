@@ -57,6 +57,16 @@ static void import(const char *text)
 	assert_ok(import_trace(&request, &info, &collector));
 }
 
+static void import_lines(const char *const *lines)
+{
+	AUTO_FREE char *text = xstrdup("");
+
+	while (*lines)
+		text_append(&text, "%s", *lines++);
+	import(text);
+}
+#define IMPORT(...) import_lines((const char *[]){__VA_ARGS__, NULL})
+
 /* NULL if there are no more than `index`. */
 static const struct event *find(enum event_kind kind, size_t index)
 {
@@ -106,8 +116,8 @@ static void a_notice_makes_a_gap_between_the_cpus_own_lines(void **state)
 static void a_wrapped_ring_is_a_gap_from_the_start(void **state)
 {
 	(void)state;
-	import("# entries-in-buffer/entries-written: 3/10   #P:2\n" IDLE(0, 10)
-		       IDLE(0, 20) "##### CPU 1 buffer started ####\n" IDLE(1, 30));
+	IMPORT("# entries-in-buffer/entries-written: 3/10   #P:2\n", IDLE(0, 10), IDLE(0, 20),
+	       "##### CPU 1 buffer started ####\n", IDLE(1, 30));
 	assert_int_equal(nth(EVENT_GAP_BEGIN, 0).time, US(10));
 	assert_int_equal(nth(EVENT_GAP_END, 0).time, US(30));
 	assert_int_equal(nth(EVENT_TOTAL, 0).total.value, 7);
@@ -161,10 +171,9 @@ static void states_are_read_as_their_kernel_meant_them(void **state)
 static void an_early_waking_undoes_only_the_sleep_that_it_ends(void **state)
 {
 	(void)state;
-	import(SWITCH(0, 10, 0, "R", 5) WAKE(0, 11, sched_waking, 5) SWITCH(0, 12, 5, "S", 0)
-		       SWITCH(0, 13, 0, "R", 5) WAKE(0, 14, sched_waking, 5)
-			       SWITCH(0, 15, 5, "S", 0) WAKE(0, 16, sched_waking, 5)
-				       SWITCH(0, 17, 0, "R", 5));
+	IMPORT(SWITCH(0, 10, 0, "R", 5), WAKE(0, 11, sched_waking, 5), SWITCH(0, 12, 5, "S", 0),
+	       SWITCH(0, 13, 0, "R", 5), WAKE(0, 14, sched_waking, 5), SWITCH(0, 15, 5, "S", 0),
+	       WAKE(0, 16, sched_waking, 5), SWITCH(0, 17, 0, "R", 5));
 	assert_int_equal(info.measures[MEASURE_DEPTH].source, SOURCE_APPROXIMATE);
 	assert_int_equal(nth(EVENT_SWITCH, 1).state, LEAVES_RUNNABLE);
 	assert_int_equal(nth(EVENT_SWITCH, 3).state, LEAVES_SLEEPING);
@@ -173,9 +182,8 @@ static void an_early_waking_undoes_only_the_sleep_that_it_ends(void **state)
 static void a_process_is_known_from_its_threads_first_mention(void **state)
 {
 	(void)state;
-	import(WAKE(0, 10, sched_wakeup, 5)
-		       SWITCH(0, 20, 0, "R", 5) "a-5 (4) [000] 1.000030: "
-						"sched_switch: a:5 [1] S ==> i:0 [1]\n");
+	IMPORT(WAKE(0, 10, sched_wakeup, 5), SWITCH(0, 20, 0, "R", 5),
+	       "a-5 (4) [000] 1.000030: sched_switch: a:5 [1] S ==> i:0 [1]\n");
 	assert_true(find(EVENT_THREAD_PROCESS, 0) < find(EVENT_WAKEUP, 0));
 	assert_int_equal(nth(EVENT_THREAD_PROCESS, 0).pid, 4);
 	assert_null(find(EVENT_THREAD_PROCESS, 1));
@@ -185,22 +193,15 @@ static void a_process_is_known_from_its_threads_first_mention(void **state)
 static void rarer_events_are_read(void **state)
 {
 	(void)state;
-	import(
-		AT(1, 10) "task_newtask: pid=7 comm=a clone_flags=3d0f00 oom_score_adj=0\n" AT(1, 11) "sched_process_fork: comm=a pid=1 child_comm=a child_pid=7\n" AT(1, 12) "sched_process_exec: filename=/a pid=2 b pid=1 old_pid=7\n" AT(1, 13) "tracing_mark_write: B|1|cpu_frequency: state=9 cpu_id=0\n" AT(
-			1, 14) "print: 0xffff0s: cpu_frequency_devlib:   state=950000 "
-			       "cpu_id=3\n" AT(1,
-					       15) "cpu_frequency_limits: min=1 max=2 "
-						   "cpu_id=0\n" AT(0,
-								   16) "suspend_resume: "
-								       "machine_suspend[3] "
-								       "begin\n" AT(0,
-										    17) "suspend_"
-											"resume: "
-											"timekeepin"
-											"g_freeze["
-											"0] "
-											"end\n" AT(0,
-												   18) "suspend_resume: machine_suspend[3] end\n");
+	IMPORT(AT(1, 10) "task_newtask: pid=7 comm=a clone_flags=3d0f00 oom_score_adj=0\n",
+	       AT(1, 11) "sched_process_fork: comm=a pid=1 child_comm=a child_pid=7\n",
+	       AT(1, 12) "sched_process_exec: filename=/a pid=2 b pid=1 old_pid=7\n",
+	       AT(1, 13) "tracing_mark_write: B|1|cpu_frequency: state=9 cpu_id=0\n",
+	       AT(1, 14) "print: 0xffff0s: cpu_frequency_devlib:   state=950000 cpu_id=3\n",
+	       AT(1, 15) "cpu_frequency_limits: min=1 max=2 cpu_id=0\n",
+	       AT(0, 16) "suspend_resume: machine_suspend[3] begin\n",
+	       AT(0, 17) "suspend_resume: timekeeping_freeze[0] end\n",
+	       AT(0, 18) "suspend_resume: machine_suspend[3] end\n");
 	assert_true(nth(EVENT_FORK, 0).fork.same_process);
 	assert_null(find(EVENT_FORK, 1));
 	assert_int_equal(nth(EVENT_EXEC, 0).tid, 1);
