@@ -7,10 +7,13 @@
 
 /* An event as one PMU understands it. */
 struct event_encoding {
-	char pmu[32];
-	bool core_pmu;	    /* it takes one of a core's few hardware counters */
-	bool per_cpu_only;  /* uncore, energy: cannot follow threads; open it on each of `cpus` */
-	struct cpuset cpus; /* where it applies; the encodings of one event do not overlap */
+	char pmu[32];	   /* empty for a core that has no PMU in sysfs */
+	bool core_pmu;	   /* it takes one of a core's few hardware counters */
+	bool per_cpu_only; /* uncore, energy: cannot follow threads; open it on each of `cpus` */
+	/* Other core types have the same PMU, so only opening it on each of `cpus` confines it. */
+	bool shares_pmu;
+	/* Where it applies. One event's encodings overlap only if they are per_cpu_only. */
+	struct cpuset cpus;
 	/* type, config*, and the bits that modifiers set; whoever opens it sets the rest */
 	struct perf_event_attr attr;
 	char *unsupported; /* why these CPUs cannot count it, though others can; else NULL */

@@ -6,9 +6,13 @@
 
 #include "host/sysroot.h"
 
+/* Each opens tracefs to the caller's group, for reading. */
+#define TRACEFS_REMOUNT "sudo mount -o remount,gid=$(id -g),mode=750 /sys/kernel/tracing"
+#define TRACEFS_MOUNT "sudo mount -t tracefs -o gid=$(id -g),mode=750 none /sys/kernel/tracing"
+
 /*
  * Why perf_event_open gave `errnum` for these arguments. The message is the cause alone, on one
- * line, for the caller to wrap; the remedy is one line too. errnum is kept.
+ * line, for the caller to wrap; the remedy, if any, is one line too. errnum is kept.
  */
 struct error *diagnose_open(const struct sysroot *root, const struct perf_event_attr *attr,
 			    pid_t pid, int errnum);
