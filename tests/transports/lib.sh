@@ -1,0 +1,36 @@
+# shellcheck shell=bash
+# Reads the output of side-by-side.
+
+# hits FILE TRANSPORT KINDS: how many of those kinds it delivered while the command ran.
+hits() {
+	awk -v transport="$2" -v kinds="^($3)$" '$1 == transport && $2 && $3 ~ kinds { n++ }
+		END { print n + 0 }' "$1"
+}
+
+# figure FILE TRANSPORT NAME
+figure() { awk -v transport="$2" -v name="$3" '$1 == transport && $3 == name { print $4 }' "$1"; }
+
+# unmatched FILE TRANSPORT KINDS: its hits from while the command ran that the other one lacks.
+unmatched() {
+	awk -v transport="$2" -v kinds="^($3)$" '$3 ~ kinds {
+			step = $1 == transport ? $2 : -1
+			$1 = $2 = ""
+			excess[$0] += step
+		}
+		END { for (hit in excess) for (i = 0; i < excess[hit]; i++) print hit }' "$1"
+}
+
+# agree FILE TRANSPORT KINDS [ALLOWANCE]: it has such hits, and the other has them too, field for field.
+agree() {
+	unmatched "$1" "$2" "$3" >unmatched.txt
+	echo "  $(hits "$1" "$2" "$3") hits, $(wc -l <unmatched.txt) unmatched"
+	(($(hits "$1" "$2" "$3") > 0 && $(wc -l <unmatched.txt) <= ${4:-0})) && return
+	sort unmatched.txt | uniq -c | sort -rn | head
+	return 1
+}
+
+# broken_chains FILE: BPF's switches whose leaving thread is not the last one that entered.
+broken_chains() {
+	awk '$1 == "bpf" && $3 == "switch" { n += $4 in running && running[$4] != $5; running[$4] = $6 }
+		END { print n + 0 }' "$1"
+}
