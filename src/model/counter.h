@@ -56,3 +56,8 @@ struct counter_layout {
 };
 
 void counter_layout_deinit(struct counter_layout *layout);
+
+/* Copies that own their strings. */
+struct counter counter_copy(const struct counter *counter);
+struct metric metric_copy(const struct metric *metric);
+void counter_deinit(struct counter *counter);
