@@ -4,9 +4,25 @@
 #include "analysis/summary.h"
 #include "report/value.h"
 
+/* What gets a set of rows of its own. */
+enum counter_split {
+	SPLIT_NONE,
+	SPLIT_CPU,
+	SPLIT_CORE,
+	SPLIT_CLUSTER,
+	SPLIT_DIE,
+	SPLIT_SOCKET,
+	SPLIT_THREAD,
+};
+
+struct counter_runs;
+
 /* Zeroed: totals, with the split by cluster. */
 struct counter_view {
 	bool no_scale;
+	bool ungrouped;			 /* text gives whole counts without separators */
+	enum counter_split split;	 /* adds "counter_parts" */
+	const struct counter_runs *runs; /* if set, their means stand in for the summary's counts */
 };
 
 /* Adds "counters", and whatever else is made of counts alone. */
