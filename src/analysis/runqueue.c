@@ -135,12 +135,21 @@ static inline void note_empty(const struct state *state, struct cpu_state *cpu)
 	cpu->depth_known = can_know_depth(state);
 }
 
+/*
+ * A CPU that leaves idle was empty a moment ago. That will do at the start of a trace, but not
+ * after a gap, which may hide the very wake-ups that ended its sleep.
+ */
+static bool was_just_empty(const struct state *state, const struct cpu_state *cpu)
+{
+	return cpu->depth_known || state->epoch == 0;
+}
+
 /* Until a CPU's depth is known, last_empty holds the time of its first switch. */
 static void settle_depth(const struct state *state, struct cpu_state *cpu, bool from_idle)
 {
 	if (!cpu->last_empty)
 		cpu->last_empty = state->time;
-	if (from_idle || state->time - cpu->last_empty >= SETTLING_NS)
+	if ((from_idle && was_just_empty(state, cpu)) || state->time - cpu->last_empty >= SETTLING_NS)
 		cpu->depth_known = can_know_depth(state);
 }
 
@@ -183,7 +192,7 @@ void runqueue_on_idle(struct state *state, const struct event *event)
 		publish_command(state);
 	}
 	cpu->occupant_seen = state->time;
-	if (!event->tid)
+	if (!event->tid && (event->idle_state != IDLE_EXIT || was_just_empty(state, cpu)))
 		note_empty(state, cpu);
 	publish_queue(state, cpu);
 }
