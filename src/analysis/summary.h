@@ -78,7 +78,6 @@ void summary_add(struct summary *sum, const struct summary *more);
 
 void cpu_summary_add(struct cpu_summary *sum, const struct cpu_summary *more);
 void cpu_summary_deinit(struct cpu_summary *cpu);
-void count_add(struct count *sum, const struct count *more);
 
 static inline bool summary_has_total(const struct summary *summary, enum total_kind kind)
 {

@@ -84,6 +84,19 @@ static bool take_flag(bool *flag)
 	return was_set;
 }
 
+static bool has_news(struct capture *capture, bool overdue, bool has_input, enum wake_reason *why)
+{
+	if (take_flag(&capture->interrupted))
+		*why = WAKE_INTERRUPTED;
+	else if (take_flag(&capture->resized))
+		*why = WAKE_RESIZED;
+	else if (overdue || has_input)
+		*why = overdue ? WAKE_DEADLINE : WAKE_INPUT;
+	else
+		return false;
+	return true;
+}
+
 static uint64_t next_wakeup(const struct capture *capture, uint64_t now, uint64_t deadline)
 {
 	bool attached = capture->plan->counters.attached_count && !capture->child.pid;
@@ -109,32 +122,22 @@ struct error *capture_wait(struct capture *capture, uint64_t deadline, int input
 		[WAIT_INPUT] = {.fd = input_fd, .events = POLLIN},
 	};
 
-	for (;;) {
-		read_signals(capture);
+	/* An exit is noticed before the rings are drained, so that the window ends with the
+	 * command. */
+	for (read_signals(capture); !has_ended(capture); read_signals(capture)) {
+		TRY(upkeep_run(capture));
 		uint64_t now = monotonic_ns();
 
-		if (has_ended(capture))
-			*why = WAKE_ENDED;
-		else if (take_flag(&capture->interrupted))
-			*why = WAKE_INTERRUPTED;
-		else if (take_flag(&capture->resized))
-			*why = WAKE_RESIZED;
-		else if (now >= deadline)
-			*why = WAKE_DEADLINE;
-		else if (fds[WAIT_INPUT].revents)
-			*why = WAKE_INPUT;
-		else {
-			TRY(upkeep_run(capture));
-			now = monotonic_ns();
-			struct timespec timeout =
-				timespec_from_ns(next_wakeup(capture, now, deadline) - now);
+		if (has_news(capture, now >= deadline, fds[WAIT_INPUT].revents, why))
+			return NULL;
+		struct timespec timeout =
+			timespec_from_ns(next_wakeup(capture, now, deadline) - now);
 
-			if (ppoll(fds, WAIT_COUNT, &timeout, NULL) < 0 && errno != EINTR)
-				return error_errno(errno, "cannot wait for events");
-			if (fds[WAIT_RESUME].revents)
-				resume_read(capture->resume_fd);
-			continue;
-		}
-		return NULL;
+		if (ppoll(fds, WAIT_COUNT, &timeout, NULL) < 0 && errno != EINTR)
+			return error_errno(errno, "cannot wait for events");
+		if (fds[WAIT_RESUME].revents)
+			resume_read(capture->resume_fd);
 	}
+	*why = WAKE_ENDED;
+	return NULL;
 }

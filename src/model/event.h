@@ -67,7 +67,10 @@ enum leaving_state {
 	LEAVES_DEAD,
 };
 
-/* Each is a difference over the time since the last one of its kind, or since the window opened. */
+/*
+ * Each half may grow at its own end.
+ * Each is a difference over the time since the last one of its kind, or since the window opened.
+ */
 enum total_kind {
 	/* Of the whole machine or run */
 	TOTAL_LOST_EVENTS,
@@ -110,6 +113,13 @@ struct count {
 	uint64_t wanted_ns;  /* the time that there was something to count in this slot */
 	uint64_t running_ns; /* the part of it in which the event had a counter */
 };
+
+static inline void count_accumulate(struct count *sum, const struct count *more)
+{
+	sum->value += more->value;
+	sum->wanted_ns += more->wanted_ns;
+	sum->running_ns += more->running_ns;
+}
 
 struct event {
 	uint64_t time;

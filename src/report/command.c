@@ -80,12 +80,17 @@ static void add_outcome(struct value *command, const struct findings *findings)
 	value_add_text(command, "reason", text_or_unknown(findings->info->unfollowed));
 }
 
+static bool is_attached(const struct stream_info *info)
+{
+	return info->counters.counter_count && info->counters.scope == COUNTS_COMMAND;
+}
+
 void add_command(struct value *report, const struct findings *findings, bool step)
 {
 	const struct summary *summary = findings->summary;
 	const struct histogram *depth = &summary->command_depth;
 
-	if (!findings->info->argv && !summary->has_command) {
+	if (!findings->info->argv && !summary->has_command && !is_attached(findings->info)) {
 		value_add_unknown(report, "command");
 		return;
 	}
