@@ -197,7 +197,7 @@ static void on_rare_event(struct state *state, const struct event *event)
 		presence_on_suspend(state, event->kind == EVENT_SUSPEND);
 		break;
 	case EVENT_COUNT:
-		count_accumulate(&state->summary->counts[event->tid], &event->count);
+		count_add(&state->summary->counts[event->tid], &event->count);
 		break;
 	case EVENT_TOTAL:
 		totals_on_event(state->summary, event);

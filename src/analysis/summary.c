@@ -110,7 +110,7 @@ void summary_add(struct summary *sum, const struct summary *more)
 	sum->has_command |= more->has_command;
 	sum->command_wait_ns += more->command_wait_ns;
 	for (size_t slot = 0; slot < sum->slot_count; slot++)
-		count_accumulate(&sum->counts[slot], &more->counts[slot]);
+		count_add(&sum->counts[slot], &more->counts[slot]);
 	sum->hits += more->hits;
 	sum->repairs += more->repairs;
 	for (size_t kind = 0; kind < ARRAY_SIZE(sum->totals); kind++)

@@ -114,7 +114,7 @@ struct count {
 	uint64_t running_ns; /* the part of it in which the event had a counter */
 };
 
-static inline void count_accumulate(struct count *sum, const struct count *more)
+static inline void count_add(struct count *sum, const struct count *more)
 {
 	sum->value += more->value;
 	sum->wanted_ns += more->wanted_ns;
