@@ -11,6 +11,7 @@
 #include "capture/session.h"
 #include "host/threads.h"
 #include "host/topology.h"
+#include "perf/diagnosis.h"
 
 static struct error *read_machine(struct capture *capture)
 {
@@ -22,10 +23,13 @@ static struct error *read_machine(struct capture *capture)
 		topology_load_power(&capture->root, machine);
 	catalog_name_cores(machine);
 
-	struct error *err =
-		catalog_resolve(&capture->root, machine, &capture->plan->events, &capture->events);
-	if (err)
-		err->errnum = EINVAL;
+	struct event_request request = capture->plan->events;
+
+	request.system_wide = capture->plan->counters.system_wide;
+	struct error *err = catalog_resolve(&capture->root, machine, &request, &capture->events);
+	if (err && err->errnum != EINVAL)
+		return error_wrap(diagnose_tracefs(&capture->root, err),
+				  "cannot look up tracepoints");
 	return err;
 }
 

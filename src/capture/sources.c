@@ -24,9 +24,7 @@ static struct error *open_transport(struct capture *capture)
 	};
 
 	if (choice != TRANSPORT_PERF) {
-		struct error *err = bpf_transport_open
-					    ? bpf_transport_open(&request, &capture->transport)
-					    : error_new("this build has no BPF");
+		struct error *err = bpf_transport_open(&request, &capture->transport);
 
 		if (!err || choice == TRANSPORT_BPF)
 			return err;

@@ -28,5 +28,4 @@ struct transport {
 
 /* An error's message and remedy are one line each, and become the reason for what is missing. */
 struct error *perf_transport_open(const struct transport_request *request, struct transport **out);
-struct error *bpf_transport_open(const struct transport_request *request, struct transport **out)
-	__attribute__((weak));
+struct error *bpf_transport_open(const struct transport_request *request, struct transport **out);

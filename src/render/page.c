@@ -58,7 +58,8 @@ void page_say(struct page *page, enum style style, const char *format, ...)
 	int indent = (int)MIN(strspn(text, " "), PAGE_WIDTH / 2);
 
 	for (const char *rest = text; *(rest += strspn(rest, " "));) {
-		size_t length = text_fit(rest, PAGE_WIDTH - indent);
+		size_t length =
+			page->unwrapped ? strlen(rest) : text_fit(rest, PAGE_WIDTH - indent);
 		const char *space = rest[length] ? memrchr(rest, ' ', length + 1) : NULL;
 
 		if (space)
