@@ -70,11 +70,7 @@ static error_t parse_outer(int key, char *arg, struct argp_state *state)
 		state->err_stream =
 			NULL; /* so that argp comes back with the error, and does not exit */
 		return 0;
-	case ARGP_KEY_ARGS:
-		cli_refuse(error_remedy(
-			error_new("unexpected argument '%s'", state->argv[state->next]),
-			"see '%s --help'", state->name));
-		return 0;
+
 	case ARGP_KEY_ERROR:
 		suggest(state->root_argp, state->argv[MAX(state->next - 1, 0)]);
 		return 0;
@@ -83,10 +79,20 @@ static error_t parse_outer(int key, char *arg, struct argp_state *state)
 	}
 }
 
+/* Gets the arguments that the subcommand did not want. */
+static error_t parse_leftover(int key, char *arg, struct argp_state *state)
+{
+	if (key == ARGP_KEY_ARG)
+		cli_refuse(error_remedy(error_new("unexpected argument '%s'", arg),
+					"see '%s --help'", state->name));
+	return ARGP_ERR_UNKNOWN;
+}
+
 void cli_parse(const struct argp *argp, int argc, char **argv, void *input)
 {
 	static struct label name;
-	const struct argp_child children[] = {{.argp = argp}, {0}};
+	const struct argp leftover = {.parser = parse_leftover};
+	const struct argp_child children[] = {{.argp = argp}, {.argp = &leftover}, {0}};
 	const struct argp outer = {.parser = parse_outer, .children = children};
 
 	name = format_label("cpudwell %s", argv[0]);
