@@ -131,5 +131,7 @@ struct error *destination_close(struct destination *destination)
 		unlink(destination->temporary);
 	free(TAKE(destination->temporary));
 	destination->fd = -1;
+	destination->aio = 0;
+	destination->has_synced = false;
 	return err;
 }

@@ -31,5 +31,5 @@ struct error *destination_commit(struct destination *destination);
  */
 struct error *destination_sync(struct destination *destination);
 
-/* Removes a file that was never committed. Waits for the disk if syncing had begun. */
+/* Removes a file that was never committed. Waits for the disk if syncing had begun. Repeatable. */
 struct error *destination_close(struct destination *destination);
