@@ -187,6 +187,8 @@ static enum outcome read_general(struct decoder *decoder, struct event *event)
 	record_read(&decoder->general, event_fields(kind), event);
 	if (decoder->general.failed)
 		return INVALID;
+	if (kind == EVENT_TOTAL)
+		event->total.kind = total_kind_loaded(event->total.kind);
 	if (kind >= EVENT_KIND_COUNT ||
 	    (kind == EVENT_TOTAL && event->total.kind >= TOTAL_KIND_COUNT))
 		return SKIPPED;

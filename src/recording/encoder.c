@@ -106,10 +106,13 @@ static unsigned int write_count(struct encoder *encoder, const struct event *eve
 static unsigned int write_general(struct encoder *encoder, const struct event *event)
 {
 	struct buffer *out = &encoder->columns[COLUMN_GENERAL];
+	struct event stored = *event;
 
+	if (event->kind == EVENT_TOTAL)
+		stored.total.kind = total_kind_stored(event->total.kind);
 	write_number(encoder, event->tid);
 	buffer_varint(out, event->kind);
-	record_write(out, event_fields(event->kind), event);
+	record_write(out, event_fields(event->kind), &stored);
 	return OP_GENERAL;
 }
 

@@ -86,6 +86,20 @@ static inline unsigned int delay_column(unsigned int op, unsigned int previous_o
 	return OP_CLASSES * (op > OP_MASK ? OP_CLASSES : op_class(previous_op)) + op_class(op);
 }
 
+/* Totals of the machine are stored as even numbers and those of a CPU as odd, so both can grow. */
+static inline uint32_t total_kind_stored(uint32_t kind)
+{
+	return kind < TOTAL_FREQUENCY_NS ? 2 * kind : 2 * (kind - TOTAL_FREQUENCY_NS) + 1;
+}
+
+/* TOTAL_KIND_COUNT or more if only a later version knows it. */
+static inline uint32_t total_kind_loaded(uint32_t stored)
+{
+	if (stored % 2)
+		return TOTAL_FREQUENCY_NS + stored / 2;
+	return stored / 2 < TOTAL_FREQUENCY_NS ? stored / 2 : TOTAL_KIND_COUNT;
+}
+
 enum column {
 	COLUMN_OPS,
 	COLUMN_CPUS,
