@@ -7,10 +7,20 @@
 #include "recording/fields.h"
 
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+/* For the rarer operations, which would take registers from the loop. */
+#define OUT_OF_LINE __attribute__((noinline))
 
 struct decoded_cpu {
 	struct cpu_context context;
 	bool present;
+};
+
+/* What changes with every event. The loop works on a copy, which stays in registers. */
+struct position {
+	const uint8_t *next_op;
+	uint64_t time;
+	unsigned int previous_class;
+	uint32_t cpu, earlier_cpu;
 };
 
 struct decoder {
@@ -19,15 +29,17 @@ struct decoder {
 	struct decoded_cpu *cpus; /* one more than cpu_limit, which stands for all beyond it */
 	uint32_t cpu_limit;
 
-	struct cursor ops, listed_cpus, references, counts, general;
+	uint8_t op_classes[OP_MASK + 1];
+
+	struct position position;
+	const uint8_t *ops_end;
+	struct cursor listed_cpus, references, counts, general;
 	struct delay_span {
 		const uint64_t *at, *end;
 	} delay_spans[DELAY_COLUMNS];
 	bool failed;
 
-	uint64_t time, wanted_ns;
-	unsigned int op;
-	uint16_t cpu, earlier_cpu;
+	uint64_t wanted_ns;
 	uint32_t slot, number_count;
 	uint32_t numbers[MAX_CHUNK_EVENTS]; /* an event adds at most one */
 	uint64_t delays[MAX_CHUNK_EVENTS];
@@ -49,6 +61,8 @@ struct decoder *decoder_new(const struct stream_info *info, struct key_frame *se
 	decoder->cpus = xcalloc(decoder->cpu_limit + 1, sizeof(*decoder->cpus));
 	FOR_EACH_CPU(cpu, &info->machine.present)
 		decoder->cpus[cpu].present = true;
+	for (unsigned int action = 0; action <= OP_MASK; action++)
+		decoder->op_classes[action] = (uint8_t)op_class(action);
 	return decoder;
 }
 
@@ -81,15 +95,15 @@ static bool read_delays(struct decoder *decoder, const struct cursor *columns)
 
 void decoder_start(struct decoder *decoder, const struct cursor *columns, uint64_t start_time)
 {
-	decoder->ops = columns[COLUMN_OPS];
+	decoder->position =
+		(struct position){.next_op = columns[COLUMN_OPS].at, .time = start_time};
+	decoder->ops_end = columns[COLUMN_OPS].end;
 	decoder->listed_cpus = columns[COLUMN_CPUS];
 	decoder->references = columns[COLUMN_NUMBERS];
 	decoder->counts = columns[COLUMN_COUNTS];
 	decoder->general = columns[COLUMN_GENERAL];
 	decoder->failed = !read_delays(decoder, columns);
-	decoder->time = start_time;
-	decoder->wanted_ns = decoder->op = decoder->slot = decoder->number_count = 0;
-	decoder->cpu = decoder->earlier_cpu = 0;
+	decoder->wanted_ns = decoder->slot = decoder->number_count = 0;
 	for (size_t cpu = 0; cpu < decoder->cpu_limit; cpu++)
 		decoder->cpus[cpu].context = (struct cpu_context){0};
 }
@@ -166,7 +180,7 @@ static enum outcome accept_event(struct decoder *decoder, const struct event *ev
 	return DECODED;
 }
 
-static enum outcome read_count(struct decoder *decoder, struct event *event)
+static OUT_OF_LINE enum outcome read_count(struct decoder *decoder, struct event *event)
 {
 	struct cursor *in = &decoder->counts;
 
@@ -178,7 +192,7 @@ static enum outcome read_count(struct decoder *decoder, struct event *event)
 	return in->failed ? INVALID : accept_event(decoder, event);
 }
 
-static enum outcome read_general(struct decoder *decoder, struct event *event)
+static OUT_OF_LINE enum outcome read_general(struct decoder *decoder, struct event *event)
 {
 	event->tid = read_number(decoder);
 	uint64_t kind = cursor_varint(&decoder->general);
@@ -197,8 +211,8 @@ static enum outcome read_general(struct decoder *decoder, struct event *event)
 	return accept_event(decoder, event);
 }
 
-static enum outcome read_migration(struct decoder *decoder, struct cpu_context *context,
-				   unsigned int action, struct event *event)
+static OUT_OF_LINE enum outcome read_migration(struct decoder *decoder, struct cpu_context *context,
+					       unsigned int action, struct event *event)
 {
 	uint64_t from_cpu = cursor_varint(&decoder->listed_cpus);
 	const struct decoded_cpu *from = cpu_at(decoder, from_cpu);
@@ -211,10 +225,9 @@ static enum outcome read_migration(struct decoder *decoder, struct cpu_context *
 }
 
 /* Fills in an event that has its time and CPU. */
-static inline enum outcome read_action(struct decoder *decoder, unsigned int action,
-				       struct event *event)
+static inline enum outcome read_action(struct decoder *decoder, struct decoded_cpu *cpu,
+				       unsigned int action, struct event *event)
 {
-	struct decoded_cpu *cpu = cpu_at(decoder, event->cpu);
 	struct cpu_context *context = &cpu->context;
 
 	if (action < OP_WAKEUP) {
@@ -244,45 +257,64 @@ static inline enum outcome read_action(struct decoder *decoder, unsigned int act
 	return cpu->present && !decoder->failed ? DECODED : INVALID;
 }
 
-static inline bool read_cpu(struct decoder *decoder, unsigned int op)
+static inline bool read_cpu(struct decoder *decoder, struct position *at, unsigned int op)
 {
-	uint64_t cpu = decoder->earlier_cpu;
+	uint32_t cpu = at->cpu;
 
-	if (op < CPU_EARLIER)
+	at->cpu = op < CPU_EARLIER ? cpu : at->earlier_cpu;
+	at->earlier_cpu = op < CPU_EARLIER ? at->earlier_cpu : cpu;
+	if (op < CPU_LISTED)
 		return true;
-	if (op >= CPU_LISTED)
-		cpu = cursor_varint(&decoder->listed_cpus);
-	decoder->earlier_cpu = decoder->cpu;
-	decoder->cpu = (uint16_t)cpu;
-	return op < (CPU_LISTED | CPU_EARLIER) && cpu <= EVERY_CPU && !decoder->listed_cpus.failed;
+	uint64_t listed = cursor_varint(&decoder->listed_cpus);
+
+	at->cpu = (uint32_t)listed;
+	return !(op & CPU_EARLIER) && listed <= EVERY_CPU && !decoder->listed_cpus.failed;
 }
 
-static inline enum outcome read_event(struct decoder *decoder, struct event *event)
+static inline enum outcome read_event(struct decoder *decoder, struct position *at,
+				      struct event *event)
 {
-	unsigned int op = *decoder->ops.at++;
-	struct delay_span *delays = &decoder->delay_spans[delay_column(op, decoder->op)];
+	unsigned int op = *at->next_op++, class = decoder->op_classes[op & OP_MASK];
+	struct delay_span *delays =
+		&decoder->delay_spans[delay_column(op, class, at->previous_class)];
 
-	if (UNLIKELY(delays->at == delays->end || *delays->at > MAX_TIME - decoder->time ||
-		     !read_cpu(decoder, op)))
+	if (UNLIKELY(delays->at == delays->end || !read_cpu(decoder, at, op)))
 		return INVALID;
-	decoder->op = op;
-	decoder->time += *delays->at++;
-	*event = event_at(decoder->time, EVENT_SWITCH, decoder->cpu, 0);
-	return read_action(decoder, op & OP_MASK, event);
+	uint64_t delay = *delays->at++;
+
+	at->previous_class = class;
+	at->time += delay;
+	if (UNLIKELY((delay | at->time) >= TIME_LIMIT))
+		return INVALID;
+	event->time = at->time;
+	event->cpu = (uint16_t)at->cpu;
+	return read_action(decoder, cpu_at(decoder, at->cpu), op & OP_MASK, event);
 }
 
 size_t decoder_next(struct decoder *decoder, struct event *restrict events, size_t room)
 {
-	size_t count = 0;
+	struct position at = decoder->position;
+	struct event *event = events;
 
-	while (count < room && cursor_left(&decoder->ops) && !decoder->failed) {
-		enum outcome outcome = read_event(decoder, &events[count]);
+	while (event == events && at.next_op < decoder->ops_end && !decoder->failed) {
+		const uint8_t *end =
+			at.next_op + MIN(room, (size_t)(decoder->ops_end - at.next_op));
 
-		if (UNLIKELY(outcome == INVALID))
-			decoder->failed = true;
-		count += outcome == DECODED;
+		while (at.next_op < end) {
+			event->tid = 0;
+			event->count = (struct count){0};
+			enum outcome outcome = read_event(decoder, &at, event);
+
+			if (UNLIKELY(outcome == INVALID)) {
+				decoder->failed = true;
+				break;
+			}
+			if (outcome == DECODED)
+				event++;
+		}
 	}
-	return count;
+	decoder->position = at;
+	return (size_t)(event - events);
 }
 
 bool decoder_failed(const struct decoder *decoder)

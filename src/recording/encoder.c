@@ -16,7 +16,7 @@ struct encoder {
 	struct cpu_context *contexts;
 
 	struct history {
-		unsigned int op;
+		unsigned int op_class;
 		uint16_t cpu, earlier_cpu;
 		uint32_t slot;
 		uint64_t wanted_ns;
@@ -176,11 +176,12 @@ void encoder_add(struct encoder *encoder, const struct event *event, uint64_t de
 	op |= write_action(encoder, event);
 	buffer_byte(&encoder->columns[COLUMN_OPS], op);
 
-	struct buffer *delays = &encoder->delays[delay_column(op, encoder->history.op)];
+	struct buffer *delays =
+		&encoder->delays[delay_column(op, op_class(op), encoder->history.op_class)];
 
 	memcpy(buffer_reserve(delays, sizeof(delay)), &delay, sizeof(delay));
 	delays->size += sizeof(delay);
-	encoder->history.op = op;
+	encoder->history.op_class = op_class(op);
 }
 
 const struct buffer *encoder_finish(struct encoder *encoder)

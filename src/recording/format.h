@@ -17,7 +17,7 @@
 
 #define MAX_CHUNK_BYTES (8U << 20) /* compressed or not */
 #define MAX_CHUNK_EVENTS 65535U
-#define MAX_TIME (UINT64_C(1) << 62)
+#define TIME_LIMIT (UINT64_C(1) << 62)
 
 enum chunk_type {
 	CHUNK_INFO,
@@ -81,9 +81,10 @@ static inline unsigned int op_class(unsigned int op)
 			      (action >= OP_IDLE_ENTER));
 }
 
-static inline unsigned int delay_column(unsigned int op, unsigned int previous_op)
+static inline unsigned int delay_column(unsigned int op, unsigned int class,
+					unsigned int previous_class)
 {
-	return OP_CLASSES * (op > OP_MASK ? OP_CLASSES : op_class(previous_op)) + op_class(op);
+	return OP_CLASSES * (op > OP_MASK ? OP_CLASSES : previous_class) + class;
 }
 
 /* Totals of the machine are stored as even numbers and those of a CPU as odd, so both can grow. */

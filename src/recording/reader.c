@@ -120,7 +120,7 @@ static struct error *read_numbered(struct recording_reader *reader, uint64_t typ
 	bool follows_damage = sequence > reader->sequence;
 
 	if (content->failed || sequence < reader->sequence || sequence > UINT32_MAX ||
-	    time < reader->time || time > MAX_TIME ||
+	    time < reader->time || time >= TIME_LIMIT ||
 	    (follows_damage && !key_frame_read(key_frame, &reader->stated))) {
 		reader->corrupt = true;
 		return NULL;
