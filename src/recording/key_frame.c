@@ -76,13 +76,6 @@ static void note_presence(struct key_frame *frame, const struct event *event)
 	}
 }
 
-static void note_count(struct count *sum, const struct count *more)
-{
-	sum->value += more->value;
-	sum->wanted_ns += more->wanted_ns;
-	sum->running_ns += more->running_ns;
-}
-
 void key_frame_note(struct key_frame *frame, const struct event *event)
 {
 	switch (event->kind) {
@@ -117,7 +110,7 @@ void key_frame_note(struct key_frame *frame, const struct event *event)
 		break;
 	case EVENT_COUNT:
 		if (frame->open)
-			note_count(&frame->counts[event->tid], &event->count);
+			count_accumulate(&frame->counts[event->tid], &event->count);
 		break;
 	default:
 		break;
