@@ -110,7 +110,7 @@ void key_frame_note(struct key_frame *frame, const struct event *event)
 		break;
 	case EVENT_COUNT:
 		if (frame->open)
-			count_accumulate(&frame->counts[event->tid], &event->count);
+			count_add(&frame->counts[event->tid], &event->count);
 		break;
 	default:
 		break;
