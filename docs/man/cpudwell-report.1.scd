@@ -33,12 +33,13 @@ time. The report says so in both cases.
 	Report on these CPUs only, such as *0-3,6*.
 
 *-p*, *--pid* _PID_
-	Treat this process, and the threads and processes that it goes on to make, as
-	the command. The id is that of the initial PID namespace.
+	Treat this process's threads, or this one thread, as the command. The id is
+	that of the initial PID namespace. Another tool's trace may not tell which
+	threads belong to a process.
 
 *--comm* _GLOB_
 	Treat threads whose names match as the command. The kernel keeps the first 15
-	bytes of a name. With *--pid* as well, a thread may match either.
+	bytes of a name. With *--pid* as well, a thread must match both.
 
 *--clusters* _LISTS_
 	The clusters of another tool's trace, such as *0-3,4-7*. A comma ends a
@@ -77,8 +78,8 @@ time. The report says so in both cases.
 
 # EXIT STATUS
 
-0 if a report was printed; 1 if the file could not be read, nothing matched the
-options, or *--strict* failed; 64 for bad usage.
+0 if a report was printed; 1 if the file could not be read, the span or the chosen
+threads held nothing, or *--strict* failed; 64 for bad usage.
 
 # EXAMPLES
 

@@ -108,7 +108,7 @@ static struct error *add_events(struct sink *sink, const struct event *events, s
 		if (key_frame_needs(event))
 			key_frame_note(&writer->state, event);
 		writer->time = event->time;
-		writer->progress.hits += event_is_hit(event);
+		writer->progress.hits += event_is_hit(event) && writer->state.open;
 		if (++writer->event_count == MAX_CHUNK_EVENTS)
 			write_events(writer);
 	}

@@ -6,7 +6,8 @@
 struct recording_writer;
 
 struct recording_progress {
-	uint64_t hits, bytes;
+	uint64_t hits; /* within windows, as a report counts them */
+	uint64_t bytes;
 };
 
 /* The caller closes the descriptor. */

@@ -61,7 +61,8 @@ struct error *read_recording(const void *bytes, size_t size, size_t piece, struc
 	struct error *err = NULL;
 
 	for (size_t at = 0; at < size && !err; at += piece)
-		err = recording_reader_feed(reader, (const char *)bytes + at, MIN(piece, size - at));
+		err = recording_reader_feed(reader, (const char *)bytes + at,
+					    MIN(piece, size - at));
 	err = err ?: recording_reader_finish(reader);
 	recording_reader_free(reader);
 	return err;

@@ -1,4 +1,5 @@
-/* record-rota MILLISECONDS: writes a recording of support/rota.h, in chunks of 100 ms, to stdout. */
+/* record-rota MILLISECONDS: writes a recording of support/rota.h, in chunks of 100 ms, to stdout.
+ */
 #include <err.h>
 
 #include "base/units.h"

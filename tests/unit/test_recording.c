@@ -302,9 +302,10 @@ static void the_structs_are_those_that_the_format_knows(void **state)
 		skip();
 	assert_int_equal(sizeof(struct stream_info), 2480);
 	assert_int_equal(sizeof(struct cpu_info) + sizeof(struct cluster) +
-				 sizeof(struct frequency_domain), 1432);
-	assert_int_equal(sizeof(struct counter) + sizeof(struct counter_slot) +
-				 sizeof(struct metric), 112);
+				 sizeof(struct frequency_domain),
+			 1432);
+	assert_int_equal(
+		sizeof(struct counter) + sizeof(struct counter_slot) + sizeof(struct metric), 112);
 	assert_int_equal(EVENT_KIND_COUNT, 27);
 }
 

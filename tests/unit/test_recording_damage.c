@@ -91,7 +91,8 @@ static void a_cut_keeps_every_whole_chunk(void **state)
 		assert_ok(replay.err);
 		assert_int_equal(replay.summary->cut_short, kept < original.count);
 		assert_int_equal(replay.tape.count, kept + replay.summary->cut_short);
-		assert_memory_equal(replay.tape.events, original.events, kept * sizeof(struct event));
+		assert_memory_equal(replay.tape.events, original.events,
+				    kept * sizeof(struct event));
 		assert_int_equal(replay.summary->totals[TOTAL_DAMAGED_CHUNKS], 0);
 	}
 }
@@ -104,7 +105,8 @@ static uint64_t time_of_event(size_t count)
 /* `first` and `count` are of the chunks of events that were lost. */
 static void assert_bridged(const struct summary *summary, size_t first, size_t count)
 {
-	uint64_t gap = time_of_event((first + count) * PER_CHUNK) - time_of_event(first * PER_CHUNK);
+	uint64_t gap =
+		time_of_event((first + count) * PER_CHUNK) - time_of_event(first * PER_CHUNK);
 	const struct histogram *steady = &summary->cpus[0].time[CPU_FREQUENCY];
 
 	assert_int_equal(summary->duration_ns, MILLISECONDS * NS_PER_MS);
