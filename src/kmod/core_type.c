@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
+#include <linux/errno.h>
 #include <linux/irqflags.h>
 #include <linux/sizes.h>
 #include <linux/vmalloc.h>
