@@ -4,7 +4,9 @@ set(lib ${CMAKE_CURRENT_LIST_DIR})
 set(library_needs pfm m pthread)
 
 file(GLOB sources CONFIGURE_DEPENDS ${lib}/*.c)
-add_library(library_objects OBJECT ${sources})
+# The tool loads libpfm4 on demand, which would not work in a user's static program.
+add_library(library_objects OBJECT ${sources} src/catalog/pfm.c)
+target_compile_definitions(library_objects PRIVATE PFM_IS_LINKED)
 target_include_directories(library_objects PRIVATE src)
 target_compile_options(library_objects PRIVATE ${STRICT_WARNINGS})
 set_target_properties(library_objects core PROPERTIES
