@@ -4,16 +4,22 @@
 # shellcheck source=tests/board/lib.sh
 source "$(dirname "$0")/../lib.sh"
 
+# With several 32-bit CPUs, loading any module takes the emulator most of a second.
+if [[ $BOARD_ARCH == arm64 ]]; then cpus=4; else cpus=1; fi
+boot --pmu none --cpus "$cpus" <<'END'
+for turn in $(seq 100); do
+	insmod /board/modules/cpudwell_pmu.ko user_access=$((turn % 2))
+	rmmod cpudwell_pmu
+done
+dmesg | grep cpudwell_pmu | grep -v taint >messages || true
+END
+check_no_text "100 loads and unloads leave nothing in the kernel's log" messages .
+
 if [[ $BOARD_ARCH == arm64 ]]; then board=(--cpus 4 --icount 2); else board=(); fi
 boot --pmu none "${board[@]}" <<'END'
 module=/board/modules/cpudwell_pmu.ko
 online=/sys/devices/system/cpu/cpu1/online
 insmod /board/modules/board_power.ko
-for turn in $(seq 100); do
-	insmod $module
-	rmmod cpudwell_pmu
-done
-
 insmod $module
 module-requests >requests
 as-user library-probe cycles 2>not_root || true
