@@ -20,27 +20,6 @@ const char module_zero_counts_advice[] =
 	"or firmware or a hypervisor prohibits counting (which spares the cycle counter),\n"
 	"or a :u or :k filter excludes the mode in which the event happens.";
 
-/* clang-format off */
-static const char *const event_names[] = {
-	"sw_incr", "l1i_cache_refill", "l1i_tlb_refill", "l1d_cache_refill",
-	"l1d_cache", "l1d_tlb_refill", "ld_retired", "st_retired",
-	"inst_retired", "exc_taken", "exc_return", "cid_write_retired",
-	"pc_write_retired", "br_immed_retired", "br_return_retired", "unaligned_ldst_retired",
-	"br_mis_pred", "cpu_cycles", "br_pred", "mem_access",
-	"l1i_cache", "l1d_cache_wb", "l2d_cache", "l2d_cache_refill",
-	"l2d_cache_wb", "bus_access", "memory_error", "inst_spec",
-	"ttbr_write_retired", "bus_cycles", NULL /* chains two counters */, "l1d_cache_allocate",
-	"l2d_cache_allocate", "br_retired", "br_mis_pred_retired", "stall_frontend",
-	"stall_backend", "l1d_tlb", "l1i_tlb", "l2i_cache",
-	"l2i_cache_refill", "l3d_cache_allocate", "l3d_cache_refill", "l3d_cache",
-	"l3d_cache_wb", "l2d_tlb_refill", "l2i_tlb_refill", "l2d_tlb",
-	"l2i_tlb", "remote_access", "ll_cache", "ll_cache_miss",
-	"dtlb_walk", "itlb_walk", "ll_cache_rd", "ll_cache_miss_rd",
-	"remote_access_rd", "l1d_cache_lmiss_rd", "op_retired", "op_spec",
-	"stall", "stall_slot_backend", "stall_slot_frontend", "stall_slot",
-};
-/* clang-format on */
-
 #define HARDWARE(name) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##name
 #define CACHE_READS(cache, result)                                                                 \
 	PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_RESULT_##result << 16
@@ -133,11 +112,6 @@ const struct module_pmu *module_pmu_of(const struct module_pmus *pmus, int cpu)
 bool is_module_pmu(const char *name)
 {
 	return text_starts_with(name, CPUDWELL_PMU_NAME);
-}
-
-const char *module_event_name(uint32_t code)
-{
-	return code < ARRAY_SIZE(event_names) ? event_names[code] : NULL;
 }
 
 static bool has_bit(uint64_t events, uint64_t code)

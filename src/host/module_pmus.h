@@ -46,9 +46,6 @@ const char *module_pmu_encode(const struct module_pmu *pmu, const struct perf_ev
 /* Whether the core is known to have this event. If not, a count of zero means nothing. */
 bool module_pmu_confirms(const struct module_pmu *pmu, uint32_t code);
 
-/* The architected name of an event below 0x40, as perf's driver spells it; or NULL. */
-const char *module_event_name(uint32_t code);
-
 /* Why the module's device, or a request to it, gave `errnum`; with a remedy. */
 struct error *module_diagnose(int errnum);
 

@@ -122,6 +122,9 @@ struct counter_backend *module_backend_new(const struct sysroot *root)
 	module->device = openat(root->fd, CPUDWELL_PMU_DEVICE + 1, O_RDONLY | O_CLOEXEC);
 	if (module->device < 0)
 		module->device = -errno;
+	/* An ordinary user can still count the software events of their own threads. */
+	if (module->device == -EACCES)
+		return NULL;
 	module->backend = (struct counter_backend){
 		.open = open_counter,
 		.read = read_counter,

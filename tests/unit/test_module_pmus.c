@@ -66,8 +66,6 @@ static void translates_generic_events(void **state)
 	assert_int_equal(code_of(A53, GENERIC(BRANCH_INSTRUCTIONS)), 0x0c);
 	assert_int_equal(code_of(A53, ATTR(.type = PERF_TYPE_HW_CACHE, .config = l1i_misses)),
 			 0x01);
-	assert_string_equal(module_event_name(0x24), "stall_backend");
-	assert_string_equal(module_event_name(0x3f), "stall_slot");
 }
 
 static void says_why_an_event_would_stay_at_zero(void **state)

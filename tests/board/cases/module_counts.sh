@@ -33,7 +33,7 @@ online=/sys/devices/system/cpu/cpu1/online
 count() {
 	output=$1
 	shift
-	cpudwell stat --per-cpu --format json -o $output "$@"
+	cpudwell stat --format json -o $output "$@"
 }
 cpudwell doctor >doctor_before || true
 insmod /board/modules/board_power.ko
