@@ -34,3 +34,11 @@ broken_chains() {
 	awk '$1 == "bpf" && $3 == "switch" { n += $4 in running && running[$4] != $5; running[$4] = $6 }
 		END { print n + 0 }' "$1"
 }
+
+# loss_adds_up FILE ALLOWANCE: what BPF delivered and what it says it dropped is what perf saw.
+loss_adds_up() {
+	local kinds='switch|wakeup|new|migrate|idle|frequency|limits|fork|exec' lost delivered seen
+	lost=$(figure "$1" bpf lost) delivered=$(hits "$1" bpf "$kinds") seen=$(hits "$1" perf "$kinds")
+	echo "  $delivered delivered and $lost lost; perf saw $seen"
+	((lost > 0 && delivered + lost >= seen - $2 && delivered + lost <= seen + $2))
+}

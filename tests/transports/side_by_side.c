@@ -87,6 +87,8 @@ static int run(char **argv, bool stalled)
 	int status;
 
 	usleep(MARGIN_US);
+	bpf.transport->drain(bpf.transport);
+	bpf.hits.lost = 0;
 	began = monotonic_ns();
 	if (posix_spawnp(&child, argv[0], NULL, NULL, argv, environ) != 0)
 		errx(1, "cannot run %s", argv[0]);
@@ -96,18 +98,19 @@ static int run(char **argv, bool stalled)
 		if (!stalled)
 			bpf.transport->drain(bpf.transport);
 	}
-	ended = monotonic_ns();
-	printf("bpf 0 bell %d\n",
-	       poll(&(struct pollfd){.fd = bpf.transport->fd, .events = POLLIN}, 1, 0));
+	int bell = poll(&(struct pollfd){.fd = bpf.transport->fd, .events = POLLIN}, 1, 0);
+
 	bpf.transport->drain(bpf.transport);
+	ended = monotonic_ns();
+	printf("bpf 0 bell %d\nbpf 0 lost %llu\n", bell, (unsigned long long)bpf.hits.lost);
 	usleep(MARGIN_US);
+	printf("perf 0 lost %llu\n", (unsigned long long)perf.hits.lost);
 	return status;
 }
 
 static void finish(struct side *side)
 {
 	must(merger_flush(side->hits.merger, UINT64_MAX, &side->sink));
-	printf("%s 0 lost %llu\n", side->transport->name, (unsigned long long)side->hits.lost);
 	side->transport->close(side->transport);
 	merger_free(side->hits.merger);
 }
