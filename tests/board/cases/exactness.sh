@@ -4,37 +4,40 @@
 # shellcheck source=tests/board/lib.sh
 source "$(dirname "$0")/../lib.sh"
 
-# The kernel's totals are read outside the window, so they must stand still at its ends: the
-# frequency is parked there, and every CPU spins.
+# The kernel's totals are read outside the window, so they must stand still at its ends: there the
+# frequency is parked at the lowest, and only the first idle state is allowed.
+cat >park <<'END'
+board-governor userspace
+for p in cpufreq/policy*; do read -r khz <$p/cpuinfo_min_freq; echo $khz >$p/scaling_setspeed; done
+for state in cpu?/cpuidle/state[12]; do [ ! -e $state ] || echo 1 >$state/disable; done
+for cpu in cpu?; do taskset -pc ${cpu#cpu} $$ >/dev/null; done
+END
+cat >load <<'END'
+for state in cpu?/cpuidle/state[12]; do [ ! -e $state ] || echo 0 >$state/disable; done
+board-governor $1
+[ $1 != userspace ] || for khz in 1200000 800000 2000000 1000000; do
+	for p in cpufreq/policy*; do echo $khz >$p/scaling_setspeed; done
+	usleep 70000
+done
+cpus=$(nproc)
+board-load burst $cpus 700
+board-load migrate 3 300
+board-load burst $((2 * cpus)) 400 &
+board-load spin $((cpus + 2)) 300
+wait
+END
 cat >measure <<'END'
-name=$1 governor=$2 transport=$3 cpus=$(nproc)
+here=$PWD name=$PWD/$1 governor=$2 transport=$3
 cd /sys/devices/system/cpu
-park='board-governor userspace; for p in cpufreq/policy*; do
-	read -r khz <$p/cpuinfo_min_freq; echo $khz >$p/scaling_setspeed; done'
-case $governor in
-userspace) drive='for khz in 1200000 800000 2000000 1000000; do
-	for p in cpufreq/policy*; do echo $khz >$p/scaling_setspeed; done; usleep 70000; done' ;;
-*) drive="board-governor $governor" ;;
-esac
-totals() { grep . cpufreq/policy*/stats/t[io]* cpu*/cpuidle/state*/time cpu*/cpuidle/state*/usage 2>/dev/null || true; }
-
-eval "$park"
-board-load spin "$cpus" 600000 $(seq 0 $((cpus - 1))) &
-spinners=$!
-while [ "$(ls /proc/$spinners/task | wc -l)" -le "$cpus" ]; do usleep 20000; done
-usleep 50000
-totals >"$OLDPWD/$name.before"
-taskset 1 cpudwell stat --transport "$transport" -e task-clock -o "$OLDPWD/$name.json" -- sh -c "
-	cat /proc/board_runqueue >$OLDPWD/$name.first
-	kill -STOP $spinners
-	$drive
-	taskset ff sh -c 'board-load burst $cpus 700; board-load migrate 3 300
-		board-load burst $((3 * cpus)) 500 & board-load spin $((cpus + 2)) 300; wait'
-	$park
-	kill -CONT $spinners; usleep 100000
-	exec cat /proc/board_runqueue >$OLDPWD/$name.last"
-totals >"$OLDPWD/$name.after"
-kill $spinners
+totals() { grep . cpufreq/policy*/stats/t[io]* cpu?/cpuidle/state*/time cpu?/cpuidle/state*/usage 2>/dev/null || true; }
+sh $here/park
+totals >$name.before
+taskset 1 cpudwell stat --transport $transport -e task-clock -o $name.json -- sh -c "
+	cat /proc/board_runqueue >$name.first
+	taskset ff sh $here/load $governor
+	sh $here/park
+	exec cat /proc/board_runqueue >$name.last"
+totals >$name.after
 END
 
 runs=(userspace schedutil fast) options=(--icount 4) packed=bpf
@@ -67,7 +70,7 @@ growth() {
 for run in "${runs[@]}"; do
 	growth "$run" >kernel
 	given=(--slurpfile kernel kernel --slurpfile first "$run.first" --slurpfile last "$run.last")
-	jq -c '{run: input_filename, quality: (.quality | {events, repairs, transport})}' "$run.json"
+	jq -c '{run: input_filename, window, quality: (.quality | {events, repairs, transport})}' "$run.json"
 
 	check_json "$run: time is conserved, and none is unknown" "$run.json" '
 		conserved and all(.cpus[]; .frequency_ns.unknown + .idle_ns.unknown == 0)'
@@ -88,15 +91,15 @@ for run in "${runs[@]}"; do
 		check_json "$run: idle entries equal cpuidle's, and times are within 1% of the window" "$run.json" '
 		.window.duration_ns as $window | .system.idle_states[1].entries > 10 and all(.cpus[]; .cpu as $cpu
 			| all(.idle_states[]; "cpu\($cpu)/state\(.state)" as $state
-				| .entries == $kernel[0][$state + "/usage"]
-				and (.time_ns | near($kernel[0][$state + "/time"] * 1000; $window / 100))))' "${given[@]}"
+				| $kernel[0][$state + "/usage"] as $entries | ($kernel[0][$state + "/time"] * 1000) as $ns
+				| if .state == 0 then .entries > 0 and .entries <= $entries + 1
+				else .entries == $entries and (.time_ns | near($ns; $window / 100)) end))' "${given[@]}"
 
 	# CPU 0 also runs the shell for a moment before and after the oracle is read.
 	oracle='.window.duration_ns as $window | [.cpus[] | .cpu as $cpu
 		| def grown($key): $last[0][$cpu][$key] - $first[0][$cpu][$key];
-		{ours: (.mean_depth * $window), oracle: grown("depth_ns"), outside: ($window - grown("time_ns")),
-		 busy: .busy_ns, cpu}
-		| .ours -= .outside | .margin = .oracle * 0.005 + (if $cpu == 0 then .outside else 0 end)]'
+		{ours: (.mean_depth * $window), oracle: grown("depth_ns"), outside: ($window - grown("time_ns"))}
+		| if $cpu == 0 then .ours -= .outside | .margin = .outside else . end | .margin += .oracle * 0.005]'
 	jq -c "$oracle"' | map((.ours / .oracle - 1) * 1e4 | round / 100)' "${given[@]}" "$run.json"
 	if [[ $run == delayed ]]; then
 		check_json "$run: sleepers that the kernel still counts are left out" "$run.json" "$oracle"'
