@@ -46,10 +46,9 @@ static struct json_object *convert(const struct value *value)
 char *json_text(const struct value *value, enum json_layout layout)
 {
 	struct json_object *object = convert(value);
-	int flags = layout == JSON_INDENTED ? JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
-						      JSON_C_TO_STRING_NOSLASHESCAPE
-					    : 0;
-	char *text = xstrdup(json_object_to_json_string_ext(object, flags));
+	int flags = layout == JSON_INDENTED ? JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED : 0;
+	char *text = xstrdup(
+		json_object_to_json_string_ext(object, flags | JSON_C_TO_STRING_NOSLASHESCAPE));
 
 	json_object_put(object);
 	return text;
