@@ -122,9 +122,9 @@ static struct error *check_tracing(const struct stream_info *info)
 
 	if (info->transport[0])
 		return NULL;
-	return error_remedy(error_new("cannot record: %s", depth->reason), "%s%s", info->remedy,
-			    "\n'cpudwell stat' measures what it can without tracepoints" +
-				    !info->remedy[0]);
+	return error_remedy(error_new("cannot record: %s", depth->reason),
+			    "%s%s'cpudwell stat' measures what it can without tracepoints",
+			    info->remedy, info->remedy[0] ? "\n" : "");
 }
 
 static struct error *start(struct record_command *record)
@@ -204,7 +204,7 @@ static void print_summary(const struct record_command *record)
 
 	if (!record->quiet)
 		fprintf(stderr, "Recorded %s and %s events to %s (%s).\n",
-			format_duration(record->elapsed_ns).text,
+			format_duration(progress.window_ns).text,
 			format_count((double)progress.hits).text, name,
 			format_bytes(progress.bytes).text);
 	if (!record->quiet && record->destination.kept_old)

@@ -11,7 +11,6 @@
 
 struct encoder {
 	struct buffer columns[COLUMN_COUNT];
-	struct buffer delays[DELAY_COLUMNS]; /* arrays of uint64_t */
 	int cpu_limit;
 	struct cpu_context *contexts;
 
@@ -25,7 +24,11 @@ struct encoder {
 		struct known_number {
 			uint32_t number, reference;
 		} numbers[1 << NUMBER_BUCKET_BITS];
+		size_t event_count, column_sizes[DELAY_COLUMNS];
 	} history;
+
+	uint64_t delays[MAX_CHUNK_EVENTS], by_column[MAX_CHUNK_EVENTS];
+	uint8_t delay_columns[MAX_CHUNK_EVENTS];
 };
 
 struct encoder *encoder_new(int cpu_limit)
@@ -43,8 +46,6 @@ void encoder_free(struct encoder *encoder)
 		return;
 	for (size_t i = 0; i < COLUMN_COUNT; i++)
 		buffer_deinit(&encoder->columns[i]);
-	for (size_t i = 0; i < DELAY_COLUMNS; i++)
-		buffer_deinit(&encoder->delays[i]);
 	free(encoder->contexts);
 	free(encoder);
 }
@@ -171,29 +172,35 @@ static unsigned int write_action(struct encoder *encoder, const struct event *ev
 
 void encoder_add(struct encoder *encoder, const struct event *event, uint64_t delay)
 {
+	struct history *history = &encoder->history;
 	unsigned int op = write_cpu(encoder, event->cpu);
 
 	op |= write_action(encoder, event);
 	buffer_byte(&encoder->columns[COLUMN_OPS], op);
 
-	struct buffer *delays =
-		&encoder->delays[delay_column(op, op_class(op), encoder->history.op_class)];
+	unsigned int column = delay_column(op, op_class(op), history->op_class);
 
-	memcpy(buffer_reserve(delays, sizeof(delay)), &delay, sizeof(delay));
-	delays->size += sizeof(delay);
-	encoder->history.op_class = op_class(op);
+	history->op_class = op_class(op);
+	history->column_sizes[column]++;
+	encoder->delay_columns[history->event_count] = (uint8_t)column;
+	encoder->delays[history->event_count++] = delay;
 }
 
 const struct buffer *encoder_finish(struct encoder *encoder)
 {
+	const size_t *sizes = encoder->history.column_sizes;
+	uint64_t *ends[DELAY_COLUMNS] = {encoder->by_column};
 	struct delay_writer writer = {
 		.tables = &encoder->columns[COLUMN_DELAY_TABLES],
 		.bits = &encoder->columns[COLUMN_DELAY_BITS],
 	};
 
+	for (size_t i = 1; i < DELAY_COLUMNS; i++)
+		ends[i] = ends[i - 1] + sizes[i - 1];
+	for (size_t i = 0; i < encoder->history.event_count; i++)
+		*ends[encoder->delay_columns[i]]++ = encoder->delays[i];
 	for (size_t i = 0; i < DELAY_COLUMNS; i++)
-		delays_write(&writer, (const void *)encoder->delays[i].bytes,
-			     encoder->delays[i].size / sizeof(uint64_t),
+		delays_write(&writer, ends[i] - sizes[i], sizes[i],
 			     &encoder->columns[COLUMN_DELAY_CODES + i]);
 	delays_finish(&writer);
 	return encoder->columns;
@@ -203,8 +210,6 @@ void encoder_reset(struct encoder *encoder)
 {
 	for (size_t i = 0; i < COLUMN_COUNT; i++)
 		encoder->columns[i].size = 0;
-	for (size_t i = 0; i < DELAY_COLUMNS; i++)
-		encoder->delays[i].size = 0;
 	memset(encoder->contexts, 0, (size_t)encoder->cpu_limit * sizeof(*encoder->contexts));
 	memset(&encoder->history, 0, sizeof(encoder->history));
 }

@@ -160,5 +160,9 @@ struct error *recording_writer_finish(struct recording_writer *writer)
 
 struct recording_progress recording_writer_progress(const struct recording_writer *writer)
 {
-	return writer->progress;
+	struct recording_progress progress = writer->progress;
+
+	if (!writer->state.open)
+		progress.window_ns = writer->state.closed_at - writer->state.opened_at;
+	return progress;
 }

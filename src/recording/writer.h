@@ -8,6 +8,7 @@ struct recording_writer;
 struct recording_progress {
 	uint64_t hits; /* within windows, as a report counts them */
 	uint64_t bytes;
+	uint64_t window_ns; /* the length of the last window that closed */
 };
 
 /* The caller closes the descriptor. */

@@ -51,6 +51,10 @@ opens piped.dwell
 check "and the report is that of the file" cmp piped.json report.json
 check_json "which is whole" piped.json '.quality | .cut_short == false and .damaged_chunks == 0'
 
+record-and-analyse both.dwell sh -c 'board-load pingpong 2 300 & board-load migrate 3 300; wait' >live.json
+opens both.dwell
+check "the same events give the same report, live and through a file" cmp live.json report.json
+
 status=0
 cpudwell record -o - 2>err | head -c 1 >/dev/null || status=$?
 check "a closed pipe ends the recording" test "$status" = 1
