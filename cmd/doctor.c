@@ -278,8 +278,17 @@ static struct error *diagnose(struct output *output, const struct sysroot *root,
 	return NULL;
 }
 
-/* With no parser of its own, argp hands the input to its first child. */
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	(void)arg;
+	if (key != ARGP_KEY_INIT)
+		return ARGP_ERR_UNKNOWN;
+	state->child_inputs[0] = state->input;
+	return 0;
+}
+
 static const struct argp doctor_argp = {
+	.parser = parse_option,
 	.doc = "Show what works here and, for what does not, the cause and the smallest fix. It "
 	       "changes nothing."
 	       "\vExamples:\n"

@@ -226,8 +226,15 @@ static double try_input(void *context, const char *name)
 	return 1;
 }
 
+/* One metric's events may happen to give others. */
+static bool belongs_to(const struct catalog_entry *entry, const struct metric *metric)
+{
+	return entry->kind == KIND_PRESET || text_equal(metric->name, entry->name);
+}
+
 /* A preset is of use where any of its metrics is. */
-static struct outcome try_metrics(struct lister *lister, const struct event_list *list)
+static struct outcome try_metrics(struct lister *lister, const struct catalog_entry *entry,
+				  const struct event_list *list)
 {
 	const struct cpuset *present = &lister->prober.machine->present;
 	struct outcome outcome = {0};
@@ -236,6 +243,8 @@ static struct outcome try_metrics(struct lister *lister, const struct event_list
 		struct metric_trial trial = {
 			.lister = lister, .list = list, .shared.cpus = *present};
 
+		if (!belongs_to(entry, &list->metrics[i]))
+			continue;
 		formula_evaluate(list->metrics[i].formula, try_input, &trial);
 		FOR_EACH_CPU(cpu, &trial.shared.cpus)
 			cpuset_add(&outcome.cpus, cpu);
@@ -257,7 +266,7 @@ static void add_preset(struct lister *lister, const struct catalog_entry *entry)
 	AUTO_ERROR struct error *err = catalog_request(
 		lister->catalog, &(struct event_request){.presets = &name, .preset_count = 1},
 		&list);
-	struct outcome outcome = try_metrics(lister, &list);
+	struct outcome outcome = try_metrics(lister, entry, &list);
 	struct value *record = add_record(lister, entry, NULL, cpuset_count(&outcome.cpus),
 					  err ? err->message : outcome.reason);
 
@@ -269,6 +278,8 @@ static void add_preset(struct lister *lister, const struct catalog_entry *entry)
 		if (!list.specs[i].counter.hidden)
 			value_add_text(events, NULL, list.specs[i].counter.name);
 	for (size_t i = 0; i < list.metric_count; i++) {
+		if (!belongs_to(entry, &list.metrics[i]))
+			continue;
 		struct value *metric = value_add_record(metrics, NULL);
 
 		value_add_text(metric, "name", list.metrics[i].name);
@@ -298,7 +309,7 @@ struct error *lister_add_typed(struct lister *lister, char *text)
 			    &(struct event_request){.events = &text, .event_count = 1}, &list));
 	for (size_t i = 0; i < list.count; i++)
 		add_spec(lister, &(struct catalog_entry){.name = list.specs[i].counter.name},
-			 "typed", &list.specs[i]);
+			 "other", &list.specs[i]);
 	return NULL;
 }
 

@@ -142,10 +142,14 @@ static struct error *add_rows(struct builder *builder, const char *preset)
 static struct error *add_metric(struct builder *builder, const struct metric_row *metric)
 {
 	AUTO_FREE char *events = metric_events(metric);
-	/* A clock is always running, so it needs no place in a group. */
-	AUTO_FREE char *row = xasprintf(strstr(events, "-clock") ? "%s" : "{%s}", events);
+	AUTO_FREE char *group = xasprintf("{%s}", events);
 
-	return add_row(builder, row, "always");
+	if (!strstr(events, "-clock"))
+		return add_row(builder, group, "always");
+	/* A clock is always running, so it needs no place in a group. */
+	for (char *rest = events; rest;)
+		TRY(add_row(builder, strsep(&rest, ","), "always"));
+	return NULL;
 }
 
 static struct error *add_preset(struct builder *builder, const struct word *name)

@@ -9,6 +9,8 @@
 /* Before this kernel, sysfs had no names for the common events past this one. */
 #define KERNEL_WITH_ALL_NAMES "5.9"
 #define LAST_EARLY_NAME 0x30
+/* The architecture requires it of every core that has a data cache. */
+#define L1D_CACHE_REFILL 0x03
 
 void catalog_name_cores(struct machine *machine)
 {
@@ -169,12 +171,31 @@ static void refuse_unimplemented(const struct core_type *type, struct event_enco
 		encoding_refuse(out, "%s does not have this event", core_type_name(type));
 }
 
+/*
+ * An emulator has a real core's MIDR but few of its events, and a hypervisor may filter them. No
+ * register reports on the core's own events, so they would silently count zero.
+ */
+static bool refuse_imitation(const struct catalog *catalog, struct core_type *type,
+			     struct event_encoding *out)
+{
+	const struct arm_row *required = arm_common_row(L1D_CACHE_REFILL);
+
+	if (!type->row || (has_common_event(catalog, type, required) &&
+			   !(type->module && type->module->absent >> L1D_CACHE_REFILL & 1)))
+		return false;
+	encoding_refuse(out, "%s does not have this event when emulated or filtered, as here",
+			type->row->name);
+	return true;
+}
+
 static bool encode_row(const struct catalog *catalog, struct core_type *type, const char *name,
 		       struct event_encoding *out)
 {
 	FOR_EACH_ROW(row, arm_rows) {
 		if (!strcasecmp(row->name, name) && core_has_event(catalog, type, row)) {
 			out->attr.config = arm_row_number(row);
+			if (!arm_row_is_common(row))
+				refuse_imitation(catalog, type, out);
 			return true;
 		}
 	}
@@ -207,6 +228,8 @@ void core_encode_generic(const struct catalog *catalog, struct core_type *type,
 			refuse_unimplemented(type, out);
 			return;
 		}
+		if (refuse_imitation(catalog, type, out))
+			return;
 	}
 	out->attr.type = event->type;
 	out->attr.config = event->config;
@@ -225,6 +248,14 @@ void core_encode_number(const struct catalog *catalog, struct core_type *type, u
 		refuse_unimplemented(type, out);
 }
 
+void core_encode_named_number(const struct catalog *catalog, struct core_type *type,
+			      uint64_t number, struct event_encoding *out)
+{
+	core_encode_number(catalog, type, number, out);
+	if (!arm_common_row(number))
+		refuse_imitation(catalog, type, out);
+}
+
 bool core_encode_arm(const struct catalog *catalog, struct core_type *type, const char *name,
 		     struct event_encoding *out)
 {
@@ -236,7 +267,7 @@ bool core_encode_arm(const struct catalog *catalog, struct core_type *type, cons
 	if (row && encode_row(catalog, type, name, out))
 		return true;
 	if (!described && table && pfm_arm_number(table, name, &number)) {
-		core_encode_number(catalog, type, number, out);
+		core_encode_named_number(catalog, type, number, out);
 		return true;
 	}
 	if (!row && !pfm_arm_number(NULL, name, &number))

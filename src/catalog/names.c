@@ -120,7 +120,7 @@ static struct error *resolve_library_name(struct catalog *catalog, struct parsed
 	if (!row)
 		return resolve_foreign_pfm(event, spec);
 	name_canonically(spec, row);
-	spec->counter.unsupported = xstrdup("it is an event of Arm's cores");
+	spec->counter.unsupported = xstrdup("only Arm's cores have this event");
 	return NULL;
 }
 

@@ -140,7 +140,7 @@ static void encode_from_arm_table(struct catalog *catalog, const struct pfm_tabl
 		struct event_encoding *encoding = core_add_encoding(catalog, spec, type);
 
 		if (type->arm && type->row && text_equal(type->row->pfm_table, table->name))
-			core_encode_number(catalog, type, found->number, encoding);
+			core_encode_named_number(catalog, type, found->number, encoding);
 		else
 			encoding_refuse(encoding, "%s is not the table of %s", table->name,
 					core_type_name(type));

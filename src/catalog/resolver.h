@@ -69,6 +69,9 @@ void core_encode_generic(const struct catalog *catalog, struct core_type *type,
 			 const struct generic_event *event, struct event_encoding *out);
 void core_encode_number(const struct catalog *catalog, struct core_type *type, uint64_t number,
 			struct event_encoding *out);
+/* For a number from the core's own table, which must not count zero on an imitation of it. */
+void core_encode_named_number(const struct catalog *catalog, struct core_type *type,
+			      uint64_t number, struct event_encoding *out);
 /* Returns false if no Arm core has an event of this name. */
 bool core_encode_arm(const struct catalog *catalog, struct core_type *type, const char *name,
 		     struct event_encoding *out);

@@ -7,11 +7,20 @@
 #define CAP_PERFMON_BIT 38
 #define SECCOMP_FILTERED 2
 
+static bool is_locked_down(const struct sysroot *root)
+{
+	AUTO_FREE char *levels = sysroot_read(root, "sys/kernel/security/lockdown");
+	AUTO_FREE char *arguments = levels ? NULL : sysroot_read(root, "proc/cmdline");
+
+	/* securityfs is often not mounted. */
+	return levels ? strstr(levels, "[confidentiality]") != NULL
+		      : arguments && strstr(arguments, "lockdown=confidentiality");
+}
+
 struct access access_read(const struct sysroot *root)
 {
 	AUTO_FREE char *status = sysroot_read(root, "proc/self/status");
 	AUTO_FREE char *uid_map = sysroot_read(root, "proc/self/uid_map");
-	AUTO_FREE char *lockdown = sysroot_read(root, "sys/kernel/security/lockdown");
 	uint64_t capabilities = strtoull(keyed_value(status, "CapEff") ?: "0", NULL, 16);
 
 	return (struct access){
@@ -22,7 +31,7 @@ struct access access_read(const struct sysroot *root)
 		.user_namespace = uid_map && !strstr(uid_map, " 4294967295"),
 		.seccomp =
 			strtol(keyed_value(status, "Seccomp") ?: "0", NULL, 10) == SECCOMP_FILTERED,
-		.lockdown = lockdown && strstr(lockdown, "[confidentiality]"),
+		.lockdown = is_locked_down(root),
 		.uid = strtoll(keyed_value(status, "Uid") ?: "-1", NULL, 10),
 	};
 }

@@ -15,7 +15,7 @@ static const struct {
 	{"pmu", "Events of this machine's PMUs"},
 	{"libpfm4", "Events by libpfm4's names"},
 	{"tracepoint", "Tracepoints"},
-	{"typed", "Events"},
+	{"other", "Events"},
 	{"preset", "Presets, for -M"},
 	{"metric", "Metrics, for -M"},
 };

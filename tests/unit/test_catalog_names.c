@@ -71,14 +71,28 @@ static void cores_that_libpfm4_lacks_work(void **state)
 	struct fake_machine *machine = fake_machine_new("6.1.0", MIDR_A55, MIDR_A76);
 
 	(void)state;
-	fake_arm_pmu(machine, "armv8_pmuv3_0", 8, "0-1", "cpu_cycles br_retired pc_write_retired");
-	fake_arm_pmu(machine, "armv8_pmuv3_1", 9, "2-3", "cpu_cycles br_retired");
+	fake_arm_pmu(machine, "armv8_pmuv3_0", 8, "0-1",
+		     "l1d_cache_refill br_retired pc_write_retired");
+	fake_arm_pmu(machine, "armv8_pmuv3_1", 9, "2-3", "l1d_cache_refill br_retired");
 	assert_encodes(machine, "branches", "armv8_pmuv3_0 0-1 8:21, armv8_pmuv3_1 2-3 9:21");
 	assert_encodes(machine, "stall_backend_ld", "armv8_pmuv3_0 0-1 8:e7, armv8_pmuv3_1 2-3 -");
 	assert_encodes(machine, "rc_ld_spec", "armv8_pmuv3_0 0-1 -, armv8_pmuv3_1 2-3 9:90");
 	catalog_name_cores(&machine->machine);
 	assert_string_equal(machine->machine.clusters[0].core, "Cortex-A55");
 	assert_string_equal(machine->machine.clusters[1].core, "Cortex-A76");
+	fake_machine_free(machine);
+}
+
+static void an_emulated_core_is_not_taken_at_its_word(void **state)
+{
+	struct fake_machine *machine = fake_machine_new("6.1.0", MIDR_A72, MIDR_A72);
+
+	(void)state;
+	fake_arm_pmu(machine, "armv8_pmuv3", 8, "0-3", "cpu_cycles");
+	assert_encodes(machine, "cycles", "armv8_pmuv3 0-3 8:11");
+	assert_encodes(machine, "ld_spec", "unsupported");
+	assert_encodes(machine, "L1-dcache-loads", "unsupported");
+	assert_encodes(machine, "r70", "armv8_pmuv3 0-3 8:70");
 	fake_machine_free(machine);
 }
 
@@ -150,15 +164,15 @@ static void the_module_stands_in_for_a_driver(void **state)
 
 	(void)state;
 	fake_file(&machine->fake,
-		  "cpus=0-1 midr=0x410fd034 counters=6 filters=1 prohibited=0 present=0x20141 "
-		  "absent=0xfffffffffffdfebe\n"
-		  "cpus=2-3 midr=0x410fd083 counters=6 filters=1 prohibited=0 present=0x20101 "
-		  "absent=0xfffffffffffdfefe",
+		  "cpus=0-1 midr=0x410fd034 counters=6 filters=1 prohibited=0 present=0x20149 "
+		  "absent=0xfffffffffffdfeb6\n"
+		  "cpus=2-3 midr=0x410fd083 counters=6 filters=1 prohibited=0 present=0x20109 "
+		  "absent=0xfffffffffffdfef6",
 		  "sys/class/misc/cpudwell_pmu/core_types");
 	assert_encodes(machine, "instructions", "cpudwell_pmu0 0-1 0:1, cpudwell_pmu1 2-3 0:1");
 	assert_encodes(machine, "ld_retired", "cpudwell_pmu0 0-1 4:6, cpudwell_pmu1 2-3 -");
 	assert_encodes(machine, "ld_spec", "cpudwell_pmu0 0-1 -, cpudwell_pmu1 2-3 4:70");
-	assert_encodes(machine, "cache-misses", "unsupported");
+	assert_encodes(machine, "cache-references", "unsupported");
 	fake_machine_free(machine);
 }
 
@@ -274,6 +288,7 @@ int main(void)
 		cmocka_unit_test(a_core_never_gets_an_event_that_it_lacks),
 		cmocka_unit_test(terms_are_passed_as_given),
 		cmocka_unit_test(cores_that_libpfm4_lacks_work),
+		cmocka_unit_test(an_emulated_core_is_not_taken_at_its_word),
 		cmocka_unit_test(an_unknown_core_has_what_sysfs_lists),
 		cmocka_unit_test(one_pmu_over_two_core_types_is_split),
 		cmocka_unit_test(an_old_kernel_hides_no_event),

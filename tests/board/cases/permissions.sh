@@ -16,9 +16,8 @@ as-user cpudwell stat -e sched:sched_switch -- true 2>tracepoint.txt || true
 as-user sh -c "echo $(sed -n 's/^ *sudo \(mount .*\)/\1/p' doctor.txt)" >/tmp/advice
 sh /tmp/advice
 (ulimit -l 0 && as-user cpudwell stat -o traced.json -- true)
-
-mount -t securityfs none /sys/kernel/security 2>/dev/null || true
-echo confidentiality >/sys/kernel/security/lockdown
+END
+boot --cpus 1 --cpufreq none --append lockdown=confidentiality <<'END'
 cpudwell doctor -o lockdown.json
 END
 
