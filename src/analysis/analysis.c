@@ -13,7 +13,8 @@
 
 /* With this many threads they no longer fit the CPU's cache, and are fetched ahead of their use. */
 #define PREFETCH_ABOVE 4096
-#define PREFETCH_AHEAD 8
+#define PREFETCH_AHEAD 12
+#define CACHE_LINE 64
 
 struct analysis {
 	struct sink sink;
@@ -43,7 +44,7 @@ static void plan_boundaries(struct analysis *analysis)
 
 static void take_usage(struct analysis *analysis)
 {
-	ledger_settle(&analysis->state, true);
+	ledger_settle(&analysis->state);
 	usage_tables_deinit(&analysis->usage);
 	threads_take_usage(&analysis->state.threads, &analysis->usage);
 }
@@ -212,17 +213,21 @@ static uint32_t arriving_tid(const struct event *event)
 	return event->kind == EVENT_SWITCH ? event->next_tid : event->tid;
 }
 
+/* First the slot; later the thread in it, which is nearly always the one that is wanted. */
 static void prefetch(const struct threads *threads, const struct event *event)
 {
-	const char *thread =
-		(const char *)threads_find(threads, arriving_tid(event + PREFETCH_AHEAD));
+	const struct id_table *table = &threads->by_tid;
+	const struct event *far = event + 2 * PREFETCH_AHEAD;
+	uintptr_t thread =
+		(uintptr_t)table->slots[id_table_home(table, arriving_tid(event + PREFETCH_AHEAD))]
+			.item;
 
-	__builtin_prefetch(
-		&threads->slots[threads_home(threads, arriving_tid(event + 2 * PREFETCH_AHEAD))]);
-	if (thread) {
-		__builtin_prefetch(thread);
-		__builtin_prefetch(thread + sizeof(struct thread));
-	}
+	__builtin_prefetch(&table->slots[id_table_home(table, arriving_tid(far))]);
+	if (far->kind == EVENT_FORK || (far->kind == EVENT_SWITCH && far->state == LEAVES_DEAD))
+		__builtin_prefetch(
+			&threads->processes.slots[id_table_home(&threads->processes, far->tid)]);
+	for (size_t offset = 0; thread && offset <= 2 * CACHE_LINE; offset += CACHE_LINE)
+		__builtin_prefetch((const void *)(thread + offset));
 }
 
 static struct error *on_events(struct sink *sink, const struct event *events, size_t count)
@@ -231,7 +236,8 @@ static struct error *on_events(struct sink *sink, const struct event *events, si
 	struct state *state = &analysis->state;
 
 	for (const struct event *event = events, *end = events + count; event < end; event++) {
-		if (state->threads.count > PREFETCH_ABOVE && end - event > 2 * PREFETCH_AHEAD)
+		if (state->threads.by_tid.count > PREFETCH_ABOVE &&
+		    end - event > 2 * PREFETCH_AHEAD)
 			prefetch(&state->threads, event);
 		if (event->time > analysis->boundary)
 			TRY(cross_boundaries(analysis, event->time));

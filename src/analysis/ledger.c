@@ -56,16 +56,18 @@ void thread_retire(struct state *state, struct thread *thread)
 	threads_retire(&state->threads, thread);
 }
 
-void ledger_settle(struct state *state, bool anew)
+void ledger_settle(struct state *state)
 {
-	AUTO_FREE struct thread **list = threads_list(&state->threads);
+	AUTO_FREE void **list = id_table_list(&state->threads.by_tid);
 
-	for (uint32_t i = 0; i < state->threads.count; i++) {
-		if (list[i]->epoch != state->epoch)
+	for (void **each = list; *each; each++) {
+		struct thread *thread = *each;
+
+		if (thread->epoch != state->epoch)
 			continue;
-		thread_settle(state, list[i]);
-		if (anew && list[i]->state == THREAD_WAITING)
-			list[i]->waiting_since = state->time;
+		thread_settle(state, thread);
+		if (thread->state == THREAD_WAITING)
+			thread->waiting_since = state->time;
 	}
 }
 

@@ -67,8 +67,8 @@ void thread_retire(struct state *state, struct thread *thread);
 
 void thread_set_in_command(struct state *state, struct thread *thread, bool in_command);
 
-/* Books every thread's time up to now. With `anew`, waits in progress count from now. */
-void ledger_settle(struct state *state, bool anew);
+/* Books every thread's time up to now. Waits in progress count from now. */
+void ledger_settle(struct state *state);
 
 void ledger_on_name(struct state *state, const struct event *event);
 void ledger_on_process(struct state *state, const struct event *event);

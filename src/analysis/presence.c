@@ -39,7 +39,7 @@ void presence_on_gap(struct state *state, const struct event *event)
 
 void presence_on_suspend(struct state *state, bool suspended)
 {
-	ledger_settle(state, true);
+	ledger_settle(state);
 	state->suspended = suspended;
 	publish_all(state);
 }

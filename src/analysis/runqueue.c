@@ -149,7 +149,8 @@ static void settle_depth(const struct state *state, struct cpu_state *cpu, bool 
 {
 	if (!cpu->last_empty)
 		cpu->last_empty = state->time;
-	if ((from_idle && was_just_empty(state, cpu)) || state->time - cpu->last_empty >= SETTLING_NS)
+	if ((from_idle && was_just_empty(state, cpu)) ||
+	    state->time - cpu->last_empty >= SETTLING_NS)
 		cpu->depth_known = can_know_depth(state);
 }
 
@@ -247,10 +248,10 @@ void runqueue_on_listed(struct state *state, const struct event *event)
 
 void runqueue_on_list_end(struct state *state)
 {
-	AUTO_FREE struct thread **list = threads_list(&state->threads);
+	AUTO_FREE void **list = id_table_list(&state->threads.by_tid);
 
-	for (uint32_t i = 0, count = state->threads.count; i < count; i++) {
-		struct thread *thread = list[i];
+	for (void **each = list; *each; each++) {
+		struct thread *thread = *each;
 		struct cpu_state *cpu = &state->cpus[thread->cpu];
 
 		if (thread->epoch !=

@@ -1,60 +1,24 @@
 #include "analysis/threads.h"
 
-#include <uthash.h>
-
 #include "base/memory.h"
 #include "base/text.h"
 
-#define FIRST_TABLE_SIZE 1024
-
 struct process {
 	uint32_t live_threads;
-	UT_hash_handle hh;
 	struct usage usage; /* of its threads that have exited */
 };
-
-static void resize(struct threads *threads, uint32_t size)
-{
-	AUTO_FREE struct thread_slot *old = threads->slots;
-	uint32_t old_size = old ? threads->mask + 1 : 0;
-
-	threads->slots = xcalloc(size, sizeof(*old));
-	threads->mask = size - 1;
-	for (uint32_t i = 0; i < old_size; i++)
-		if (old[i].tid)
-			*threads_slot(threads, old[i].tid) = old[i];
-}
 
 void threads_init(struct threads *threads, size_t cluster_count, bool only_command)
 {
 	*threads = (struct threads){.cluster_count = cluster_count, .only_command = only_command};
-	resize(threads, FIRST_TABLE_SIZE);
+	id_table_init(&threads->by_tid);
+	id_table_init(&threads->processes);
 }
 
 static void insert(struct threads *threads, struct thread *thread, uint32_t tid)
 {
-	if (++threads->count > threads->mask / 2)
-		resize(threads, 2 * (threads->mask + 1));
 	thread->usage.tid = tid;
-	*threads_slot(threads, tid) = (struct thread_slot){tid, thread};
-}
-
-/* Later entries of the same run move up, so that no lookup stops early at the hole. */
-static void remove_slot(struct threads *threads, const struct thread *thread)
-{
-	uint32_t hole = (uint32_t)(threads_slot(threads, thread->usage.tid) - threads->slots);
-
-	for (uint32_t at = hole; threads->slots[at = (at + 1) & threads->mask].tid;) {
-		uint32_t displaced =
-			(at - threads_home(threads, threads->slots[at].tid)) & threads->mask;
-
-		if (displaced >= ((at - hole) & threads->mask)) {
-			threads->slots[hole] = threads->slots[at];
-			hole = at;
-		}
-	}
-	threads->slots[hole] = (struct thread_slot){0};
-	threads->count--;
+	id_table_add(&threads->by_tid, tid, thread);
 }
 
 struct thread *threads_add(struct threads *threads, uint32_t tid)
@@ -70,9 +34,9 @@ void threads_exchange(struct threads *threads, struct thread *thread, uint32_t t
 {
 	struct thread *other = threads_find(threads, tid);
 
-	remove_slot(threads, thread);
+	id_table_remove(&threads->by_tid, thread->usage.tid);
 	if (other) {
-		remove_slot(threads, other);
+		id_table_remove(&threads->by_tid, other->usage.tid);
 		insert(threads, other, thread->usage.tid);
 	}
 	insert(threads, thread, tid);
@@ -102,11 +66,11 @@ static void leave_process(struct threads *threads, struct thread *thread)
 {
 	struct process *process = TAKE(thread->process);
 
-	if (!process || --process->live_threads || !threads->processes)
+	if (!process || --process->live_threads)
 		return;
 	take_row(threads, &threads->exited.processes, &process->usage);
 	keep_bounded(&threads->exited.processes);
-	HASH_DEL(threads->processes, process);
+	id_table_remove(&threads->processes, process->usage.pid);
 	free(process);
 }
 
@@ -115,7 +79,7 @@ void threads_retire(struct threads *threads, struct thread *thread)
 	take_thread_row(threads, &threads->exited.threads, thread);
 	keep_bounded(&threads->exited.threads);
 	leave_process(threads, thread);
-	remove_slot(threads, thread);
+	id_table_remove(&threads->by_tid, thread->usage.tid);
 	free(thread);
 }
 
@@ -135,17 +99,17 @@ void threads_set_name(struct thread *thread, const char *name)
 
 void threads_set_process(struct threads *threads, struct thread *thread, uint32_t pid)
 {
-	struct process *process;
-
 	if (!pid || thread->usage.pid == pid)
 		return;
 	leave_process(threads, thread);
-	HASH_FIND(hh, threads->processes, &pid, sizeof(pid), process);
+
+	struct process *process = id_table_slot(&threads->processes, pid)->item;
+
 	if (!process) {
 		process = xcalloc(1, offsetof(struct process, usage) +
 					     usage_size(threads->cluster_count));
 		process->usage.pid = pid;
-		HASH_ADD(hh, threads->processes, usage.pid, sizeof(pid), process);
+		id_table_add(&threads->processes, pid, process);
 	}
 	process->live_threads++;
 	thread->process = process;
@@ -153,37 +117,31 @@ void threads_set_process(struct threads *threads, struct thread *thread, uint32_
 	name_process(thread);
 }
 
-struct thread **threads_list(const struct threads *threads)
-{
-	struct thread **list = xcalloc(threads->count, sizeof(*list)), **end = list;
-
-	for (uint32_t i = 0; i <= threads->mask; i++)
-		if (threads->slots[i].tid)
-			*end++ = threads->slots[i].thread;
-	return list;
-}
-
 void threads_take_usage(struct threads *threads, struct usage_tables *out)
 {
-	AUTO_FREE struct thread **list = threads_list(threads);
+	AUTO_FREE void **live = id_table_list(&threads->by_tid);
+	AUTO_FREE void **processes = id_table_list(&threads->processes);
 
 	*out = threads->exited;
 	threads->exited = (struct usage_tables){0};
-	for (uint32_t i = 0; i < threads->count; i++)
-		take_thread_row(threads, &out->threads, list[i]);
-	for (struct process *process = threads->processes; process; process = process->hh.next)
-		take_row(threads, &out->processes, &process->usage);
+	for (void **thread = live; *thread; thread++)
+		take_thread_row(threads, &out->threads, *thread);
+	for (void **process = processes; *process; process++)
+		take_row(threads, &out->processes, &((struct process *)*process)->usage);
 	usage_table_rank(&out->threads, SIZE_MAX);
 	usage_table_rank(&out->processes, SIZE_MAX);
 }
 
+static void free_all(struct id_table *table)
+{
+	for (uint32_t i = 0; i <= table->mask; i++)
+		free(table->slots[i].item);
+	id_table_deinit(table);
+}
+
 void threads_deinit(struct threads *threads)
 {
-	for (uint32_t i = 0; threads->slots && i <= threads->mask; i++) {
-		if (threads->slots[i].tid)
-			leave_process(threads, threads->slots[i].thread);
-		free(threads->slots[i].thread);
-	}
-	free(threads->slots);
+	free_all(&threads->by_tid);
+	free_all(&threads->processes);
 	usage_tables_deinit(&threads->exited);
 }

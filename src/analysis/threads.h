@@ -1,6 +1,7 @@
 /* The live threads and their processes, and the usage of those that have exited. */
 #pragma once
 
+#include "analysis/id_table.h"
 #include "analysis/usage.h"
 
 enum thread_state {
@@ -22,14 +23,8 @@ struct thread {
 	struct usage usage;
 };
 
-/* Looked up on every event, so it is a flat table with linear probing. */
 struct threads {
-	struct thread_slot {
-		uint32_t tid; /* 0 if the slot is free */
-		struct thread *thread;
-	} * slots;
-	uint32_t mask, count;
-	struct process *processes;
+	struct id_table by_tid, processes;
 	struct usage_tables exited;
 	size_t cluster_count;
 	bool only_command; /* other threads get no row */
@@ -38,24 +33,9 @@ struct threads {
 void threads_init(struct threads *threads, size_t cluster_count, bool only_command);
 void threads_deinit(struct threads *threads);
 
-static inline uint32_t threads_home(const struct threads *threads, uint32_t tid)
-{
-	return (uint32_t)(tid * UINT64_C(0x9e3779b97f4a7c15) >> 32) & threads->mask;
-}
-
-/* The thread's slot, or the free one where it would go. */
-static inline struct thread_slot *threads_slot(const struct threads *threads, uint32_t tid)
-{
-	uint32_t at = threads_home(threads, tid);
-
-	while (threads->slots[at].tid && threads->slots[at].tid != tid)
-		at = (at + 1) & threads->mask;
-	return &threads->slots[at];
-}
-
 static inline struct thread *threads_find(const struct threads *threads, uint32_t tid)
 {
-	return threads_slot(threads, tid)->thread;
+	return id_table_slot(&threads->by_tid, tid)->item;
 }
 
 /* `tid` is neither 0 nor in the table. */
@@ -69,9 +49,6 @@ void threads_exchange(struct threads *threads, struct thread *thread, uint32_t t
 
 void threads_set_process(struct threads *threads, struct thread *thread, uint32_t pid);
 void threads_set_name(struct thread *thread, const char *name);
-
-/* Every thread, in an array of threads->count that the caller frees. */
-struct thread **threads_list(const struct threads *threads);
 
 /* Moves all usage so far into `out`, which is empty. */
 void threads_take_usage(struct threads *threads, struct usage_tables *out);

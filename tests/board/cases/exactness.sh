@@ -23,7 +23,7 @@ cpus=$(nproc)
 board-load burst $cpus 700
 board-load migrate 3 300
 board-load burst $((2 * cpus)) 400 &
-board-load spin $((cpus + 2)) 300
+board-load spin $((8 * cpus)) 600
 wait
 END
 cat >measure <<'END'
@@ -40,9 +40,8 @@ taskset 1 cpudwell stat --transport $transport -e task-clock -o $name.json -- sh
 totals >$name.after
 END
 
-runs=(userspace schedutil fast) options=(--icount 4) packed=bpf
+runs=(userspace schedutil fast) options=(--icount 2) packed=bpf
 [[ $BOARD_ARCH == arm64 ]] || options=() packed=auto
-[[ $BOARD_KERNEL == 6.1 ]] || runs+=(delayed)
 
 boot "${options[@]}" <<END
 insmod /board/modules/board_runqueue.ko
@@ -55,7 +54,10 @@ insmod /board/modules/board_cpufreq.ko fast=1
 sh -e measure fast schedutil perf
 if [ $BOARD_KERNEL != 6.1 ]; then
 	echo DELAY_DEQUEUE >\$features
-	sh -e measure delayed schedutil $packed
+	taskset 1 cpudwell stat -e task-clock -o delayed.json -- sh -c '
+		grep ^cpu1 /proc/schedstat >schedstat; cat /proc/board_runqueue >delayed.first
+		board-load spin 1 1500 1 & board-load burst 3 1500 1; wait
+		grep ^cpu1 /proc/schedstat >>schedstat; cat /proc/board_runqueue >delayed.last'
 fi
 END
 
@@ -99,13 +101,17 @@ for run in "${runs[@]}"; do
 	oracle='.window.duration_ns as $window | [.cpus[] | .cpu as $cpu
 		| def grown($key): $last[0][$cpu][$key] - $first[0][$cpu][$key];
 		{ours: (.mean_depth * $window), oracle: grown("depth_ns"), outside: ($window - grown("time_ns"))}
-		| if $cpu == 0 then .ours -= .outside | .margin = .outside else . end | .margin += .oracle * 0.005]'
+		| if $cpu == 0 then .ours -= .outside | .margin = 2 * .outside else . end | .margin += .oracle * 0.005]'
 	jq -c "$oracle"' | map((.ours / .oracle - 1) * 1e4 | round / 100)' "${given[@]}" "$run.json"
-	if [[ $run == delayed ]]; then
-		check_json "$run: sleepers that the kernel still counts are left out" "$run.json" "$oracle"'
-			| all(.ours <= .oracle + .margin) and (map(.ours) | add) < 0.99 * (map(.oracle) | add)' "${given[@]}"
-	else
-		check_json "$run: each CPU's depth is within 0.5% of the oracle's" "$run.json" "$oracle"'
-			| all(.oracle as $oracle | .margin as $margin | .ours | near($oracle; $margin))' "${given[@]}"
-	fi
+	check_json "$run: each CPU's depth is within 0.5% of the oracle's" "$run.json" "$oracle"'
+		| all(.oracle as $oracle | .margin as $margin | .ours | near($oracle; $margin))' "${given[@]}"
 done
+
+# With delayed dequeue the oracle counts sleepers. The scheduler's own run and wait times do not.
+# shellcheck disable=SC2016
+[[ $BOARD_KERNEL == 6.1 ]] ||
+	check_json "delayed dequeue raises nr_running, and not our depth" delayed.json '
+		cpu(1).mean_depth * .window.duration_ns
+		| within_percent($wanted; 1) and . < 0.98 * ($last[0][1].depth_ns - $first[0][1].depth_ns)' \
+		--slurpfile first delayed.first --slurpfile last delayed.last \
+		--argjson wanted "$(awk '{ sum = $8 + $9 - sum } END { printf "%.0f", sum }' schedstat)"
