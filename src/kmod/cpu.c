@@ -171,18 +171,12 @@ static void leave(void *unused)
 {
 	struct cpu_pmu *pmu = this_cpu_ptr(&cpu_pmus);
 
+	if (!pmu->program.counters)
+		return;
 	save(pmu);
+	write_user_enable(0);
 	pmu->earlier_ns = counting_ns(pmu);
 	pmu->program.counters = 0;
-}
-
-static void switch_off(void *unused)
-{
-	leave(NULL);
-	if (this_cpu_ptr(&cpu_pmus)->type) {
-		write_user_enable(0);
-		stop_counters();
-	}
 }
 
 static int find_type(unsigned int cpu)
@@ -219,7 +213,6 @@ static int on_cpu_online(unsigned int cpu)
 	return smp_call_function_single(cpu, join, NULL, true);
 }
 
-/* User access stays, since a reader may still run here. The CPU's reset withdraws it. */
 static int on_cpu_offline(unsigned int cpu)
 {
 	stop_timers(per_cpu_ptr(&cpu_pmus, cpu));
@@ -257,6 +250,7 @@ int pmu_cpus_add_event(struct cpudwell_pmu_event *event)
 static void copy_totals(const struct cpu_pmu *pmu, struct cpudwell_pmu_reading *reading)
 {
 	reading->type = pmu->type ? pmu->type - types : CPUDWELL_PMU_NO_TYPE;
+	reading->counting = pmu->program.counters != 0;
 	reading->counting_ns = counting_ns(pmu);
 	memcpy(reading->counts, pmu->totals->counts, sizeof(reading->counts));
 }
@@ -320,7 +314,7 @@ void pmu_cpus_reset(void)
 	cpus_read_lock();
 	for (type = 0; type < type_count; type++)
 		types[type].program.counters = 0;
-	on_each_cpu(switch_off, NULL, true);
+	on_each_cpu(leave, NULL, true);
 	for_each_possible_cpu(cpu) {
 		stop_timers(per_cpu_ptr(&cpu_pmus, cpu));
 		per_cpu(cpu_pmus, cpu).earlier_ns = 0;

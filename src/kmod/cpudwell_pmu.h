@@ -50,6 +50,7 @@ struct cpudwell_pmu_event {
 struct cpudwell_pmu_reading {
 	__u32 cpu; /* in and out */
 	__u32 type;
+	__u64 counting;	       /* 0 once the CPU has begun to go offline */
 	__u64 counting_ns;     /* how long the CPU has been online with events */
 	__u64 caller_switches; /* how often the calling thread has lost its CPU */
 	__u64 counts[CPUDWELL_PMU_COUNTERS];

@@ -102,6 +102,8 @@ static enum cpudwell_status read_in_kernel(struct source *source, struct reading
 		return CPUDWELL_NOT_COUNTING;
 	if (!counts_on(module, answer.type))
 		return CPUDWELL_MIGRATED;
+	if (!answer.counting)
+		return CPUDWELL_NOT_COUNTING;
 	reading->cpu = answer.cpu;
 	reading->switches = answer.caller_switches;
 	for (size_t event = 0; event < module->event_count; event++)
@@ -179,7 +181,8 @@ struct error *module_source_open(const struct sysroot *root, const struct source
 	};
 	*out = &module->source;
 	memcpy(module->places, plan->places, sizeof(module->places));
-	if (device.users++ == 0)
+	device.users++;
+	if (device.fd < 0)
 		TRY(open_device(root));
 	module_pmus_read(root, &pmus);
 	for (size_t core = 0; core < plan->core_count; core++)

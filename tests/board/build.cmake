@@ -5,6 +5,7 @@ if(CMAKE_CROSSCOMPILING)
   # These run from memory, without the sysroot's libraries.
   target_link_options(board-load PRIVATE -static)
   target_link_options(module-requests PRIVATE -static)
+  add_test_program(deny-perf ${PROJECT_SOURCE_DIR}/tests/tools/deny-perf.c)
   return()
 endif()
 

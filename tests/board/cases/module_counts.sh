@@ -23,8 +23,8 @@ check_json "the library gives them exactly" loops \
 check_json "the cycle counter and an event counter pass 2^32 several times" wraps \
 	'[.counters[].value] | length == 2 and all(. > 19.9e9 and . < 20.2e9)'
 # shellcheck disable=SC2016
-check_json "a user-mode read costs less than a third of the system call" user_cost \
-	'.cost > 0 and .cost < $call[0].cost / 3' --slurpfile call call_cost
+check_json "a user-mode read costs at most a fifth of the system call" user_cost \
+	'.cost > 0 and .cost <= 0.2 * $call[0].cost' --slurpfile call call_cost
 echo "instructions in a read: $(jq .cost user_cost) in user mode, $(jq .cost call_cost) by ioctl()"
 
 if [[ $BOARD_ARCH == arm64 ]]; then board=(--cpus 4 --icount 2); else board=(); fi
@@ -56,7 +56,12 @@ cpudwell stat -- true 2>text
 cpudwell stat -e cycles -- sh -c 'cpudwell stat -e cycles -- true 2>busy' 2>/dev/null || true
 cpudwell record -e r0 -o run.dwell -- board-load increments 0:11 1:22 2>/dev/null
 cpudwell report --format json -o recorded run.dwell
+deny-perf ENOSYS cpudwell stat -e r0,page-faults --format json -o no_perf -- \
+	sh -c 'board-load increments 1:44; sleep 0.2'
+cpudwell top -e cycles --interval 100ms --count 2 --format json -o top
 as-user cpudwell list >list
+echo 1 >/proc/sys/kernel/perf_event_paranoid
+as-user cpudwell stat -e cycles,page-faults --format json -o not_root -- true
 cpudwell doctor >doctor || true
 END
 
@@ -71,10 +76,16 @@ check_json "counts carry on through power-downs, made or called off" power \
 	'.counters[0].value == 123 and .counters[1].per_cpu["1"] < 1.5 * .window.duration_ns'
 check_json "which did spoil the registers" power_downs '.power_downs >= 2'
 check_json "events beyond the counters are not counted" crowded '.counters[0].value == 3 and .counters[6].value == null'
-check_text "the output says that counts are per CPU" text 'module'
+check_text "the output says that counts are per CPU" text 'cannot tell threads apart'
 check_text "a second cpudwell is told that the module is busy" busy 'another program'
 check_json "a recording has the counts" recorded '.counters[] | select(.event == "r0") | .value == 33'
-check_text "anybody can list the module's events" list 'sw_incr'
-check_no_text "and only those that the core has" list 'l1d_cache_refill'
+check_json "top has them" top 'last.counters[0].value > 0' --slurp
+check_json "without perf_event_open, counts come from the module and residency from totals" no_perf '
+	.counters[0].value == 44 and .counters[1].status == "not_supported" and
+	.quality.source.frequency == "kernel_totals"'
+check_json "an ordinary user still has software events" not_root \
+	'.counters[0].status == "not_supported" and .counters[1].value > 0'
+check_text "anybody can list the module's events" list '^  sw_incr '
+check_no_text "and only those that the core has" list '^  l1d_cache_refill '
 check_text "doctor says how to build the module" doctor_before 'src/kmod'
-check_text "and why events can stay at zero" doctor 'prohibits counting'
+check_text "and why events can stay at zero" doctor 'prohibits'
