@@ -84,8 +84,8 @@ enum cpudwell_status cpudwell_difference(struct cpudwell *counters,
 /* Sets the costs of the present way of reading, and returns whether that way ever worked. */
 static bool measure_costs(struct cpudwell *handle)
 {
-	uint64_t least[CPUDWELL_MAX_EVENTS], counts[CPUDWELL_MAX_EVENTS] = {0};
-	struct cpudwell_reading before, after;
+	uint64_t least[CPUDWELL_MAX_EVENTS] = {0}, counts[CPUDWELL_MAX_EVENTS] = {0};
+	struct cpudwell_reading before = {0}, after = {0};
 	bool worked = false;
 
 	for (int round = 0; round < CALIBRATION_ROUNDS; round++) {

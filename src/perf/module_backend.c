@@ -119,7 +119,7 @@ struct counter_backend *module_backend_new(const struct sysroot *root)
 	module_pmus_read(root, &module->pmus);
 	if (!module->pmus.count)
 		return NULL;
-	module->device = openat(root->fd, CPUDWELL_PMU_DEVICE + 1, O_RDONLY | O_CLOEXEC);
+	module->device = openat(root->fd, "dev/" CPUDWELL_PMU_NAME, O_RDONLY | O_CLOEXEC);
 	if (module->device < 0)
 		module->device = -errno;
 	/* An ordinary user can still count the software events of their own threads. */
