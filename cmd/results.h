@@ -3,12 +3,12 @@
 
 #include "output.h"
 #include "render/text.h"
-#include "report/report.h"
+#include "report/series.h"
 
 struct results {
 	/* Set before results_sink. */
 	struct output *output;			  /* open; text, JSON, CSV or HTML */
-	struct output *html;			  /* a page as well, or NULL */
+	struct output *html;			  /* open; a page as well, or NULL */
 	struct analysis_options analysis_options; /* but not on_step and context */
 	struct report_options report_options;
 	struct text_options text_options;
@@ -16,6 +16,8 @@ struct results {
 
 	struct analysis *analysis;
 	size_t steps;
+	struct series *charts; /* if there is a page to write */
+	struct sink both;
 };
 
 struct sink *results_sink(struct results *results);

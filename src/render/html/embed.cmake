@@ -1,0 +1,28 @@
+# Fills in page.html and writes it as a C header. Run with -DDYGRAPHS=FILE -DOUTPUT=FILE -P.
+cmake_minimum_required(VERSION 3.18)
+set(here ${CMAKE_CURRENT_LIST_DIR})
+
+file(READ ${DYGRAPHS} LIBRARY)
+string(REGEX REPLACE "//# sourceMappingURL=[^\n]*" "" LIBRARY "${LIBRARY}")
+file(READ ${here}/page.css STYLE)
+foreach(name words colours data image paint chart timeline findings distributions threads page)
+  file(READ ${here}/${name}.js text)
+  string(APPEND SCRIPT "${text}")
+endforeach()
+if("${LIBRARY}${SCRIPT}" MATCHES "<!--|</[sS][cC][rR][iI][pP][tT]")
+  message(FATAL_ERROR "A script holds '${CMAKE_MATCH_0}', which would break the page.")
+endif()
+
+file(READ ${here}/page.html template)
+string(FIND "${template}" "@DATA@\n" data_begins)
+math(EXPR data_ends "${data_begins} + 7")
+string(SUBSTRING "${template}" 0 ${data_begins} head)
+string(SUBSTRING "${template}" ${data_ends} -1 tail)
+
+foreach(part head tail)
+  string(CONFIGURE "${${part}}" text @ONLY)
+  string(HEX "${text}" bytes)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+  string(APPEND header "static const unsigned char page_${part}[] = {${bytes}};\n")
+endforeach()
+file(WRITE ${OUTPUT} "${header}")

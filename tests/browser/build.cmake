@@ -1,0 +1,6 @@
+if(NOT CMAKE_CROSSCOMPILING)
+  add_test_program(record-tides ${CMAKE_CURRENT_LIST_DIR}/record-tides.c)
+  target_link_libraries(record-tides PRIVATE support)
+  add_labelled_test(browser page bash ${CMAKE_CURRENT_LIST_DIR}/page.sh)
+  add_labelled_test(cli html bash ${CMAKE_CURRENT_LIST_DIR}/file.sh)
+endif()
