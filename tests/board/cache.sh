@@ -80,7 +80,7 @@ dependency_of() {
 
 SYSROOT_PACKAGES=(
 	libc6-dev libpfm4-dev libtraceevent-dev libzstd-dev libjson-c-dev libncurses-dev
-	libprotobuf-c-dev libbpf-dev libelf-dev zlib1g-dev uthash-dev
+	libprotobuf-c-dev uthash-dev
 	busybox-static linux-perf trace-cmd
 )
 

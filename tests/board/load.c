@@ -20,7 +20,7 @@
 #define SECOND 1000000000LL
 
 static const char usage[] =
-	"usage: board-load spin|burst|migrate|pingpong THREADS MILLISECONDS [CPU...]\n"
+	"usage: board-load spin|realtime|burst|migrate|pingpong THREADS MILLISECONDS [CPU...]\n"
 	"       board-load instructions [CPU:]COUNT...\n"
 	"       board-load increments [CPU:]COUNT...";
 
@@ -34,6 +34,7 @@ struct worker {
 
 static int64_t deadline;
 static cpu_set_t allowed;
+static pthread_attr_t thread_attributes;
 
 static int64_t now(void)
 {
@@ -153,10 +154,18 @@ static void run_threads(void (*step)(struct worker *), int argc, char **argv)
 	}
 	deadline = now() + (int64_t)number(argv[1]) * MILLISECOND;
 	for (unsigned int i = 0; i < count; i++)
-		if (pthread_create(&workers[i].thread, NULL, work, &workers[i]))
+		if (pthread_create(&workers[i].thread, &thread_attributes, work, &workers[i]))
 			errx(1, "cannot start thread %u", i);
 	for (unsigned int i = 0; i < count; i++)
 		pthread_join(workers[i].thread, NULL);
+}
+
+static void run_realtime_threads(int argc, char **argv)
+{
+	pthread_attr_setinheritsched(&thread_attributes, PTHREAD_EXPLICIT_SCHED);
+	pthread_attr_setschedpolicy(&thread_attributes, SCHED_FIFO);
+	pthread_attr_setschedparam(&thread_attributes, &(struct sched_param){.sched_priority = 1});
+	run_threads(spin, argc, argv);
 }
 
 static void make_instructions(unsigned long count)
@@ -190,8 +199,11 @@ int main(int argc, char **argv)
 {
 	const char *load = argc > 2 ? argv[1] : "";
 
+	pthread_attr_init(&thread_attributes);
 	if (!strcmp(load, "spin"))
 		run_threads(spin, argc - 2, argv + 2);
+	else if (!strcmp(load, "realtime"))
+		run_realtime_threads(argc - 2, argv + 2);
 	else if (!strcmp(load, "burst"))
 		run_threads(burst, argc - 2, argv + 2);
 	else if (!strcmp(load, "migrate"))

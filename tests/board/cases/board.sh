@@ -21,7 +21,7 @@ cat /proc/board_runqueue >before
 sleep 1
 cat /proc/board_runqueue >after
 kill $!
-for load in burst migrate pingpong; do board-load $load 4 50; done
+for load in realtime burst migrate pingpong; do board-load $load 4 50; done
 END
 
 check_text "two frequency domains run schedutil" governors '^schedutil schedutil$'
