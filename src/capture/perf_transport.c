@@ -37,7 +37,7 @@ struct loss_notice {
 
 struct cpu_ring {
 	struct ring ring;
-	uint64_t last_time;
+	uint64_t whole_until;
 	uint64_t samples, noticed; /* hits delivered, and hits that the kernel has owned up to */
 	uint64_t lost;		   /* passed on so far */
 };
@@ -110,7 +110,7 @@ static struct error *open_cpu(struct perf_transport *perf, int cpu)
 	for (int tracepoint = 0; tracepoint < TRACEPOINT_COUNT; tracepoint++)
 		if (perf->tracepoints.layouts[tracepoint].id)
 			TRY(open_tracepoint(perf, tracepoint, cpu));
-	perf->rings[cpu].last_time = hits_now(perf->request.hits);
+	perf->rings[cpu].whole_until = hits_now(perf->request.hits);
 	return NULL;
 }
 
@@ -126,7 +126,10 @@ static bool read_ring(struct perf_transport *perf, int cpu)
 
 		if (header->type == PERF_RECORD_SAMPLE) {
 			own->samples++;
-			own->last_time = sample->time;
+			/* In the last bytes a short record can fit long after longer ones were
+			 * dropped. */
+			if (ring_had_room(&own->ring, RECORD_ROOM))
+				own->whole_until = MAX(own->whole_until, sample->time);
 			tracepoints_decode(&perf->tracepoints, perf->request.hits,
 					   (struct hit){.time = sample->time, .cpu = cpu},
 					   sample->raw, sample->size);
@@ -160,13 +163,13 @@ static void drain_cpu(struct perf_transport *perf, int cpu)
 	uint64_t lost = own->lost;
 
 	if (read_ring(perf, cpu)) {
-		hit_gap(hits, (struct hit){.time = own->last_time, .cpu = cpu}, true);
+		hit_gap(hits, (struct hit){.time = own->whole_until, .cpu = cpu}, true);
 		uint64_t counted = hits_counted(perf, cpu);
 
 		for (int tries = 0; read_ring(perf, cpu) && tries < 8;)
 			tries++;
-		own->last_time = hits_now(hits);
-		hit_gap(hits, (struct hit){.time = own->last_time, .cpu = cpu}, false);
+		own->whole_until = hits_now(hits);
+		hit_gap(hits, (struct hit){.time = own->whole_until, .cpu = cpu}, false);
 		lost = MAX(lost, counted - MIN(counted, own->samples));
 	}
 	lost = MAX(lost, own->noticed);

@@ -30,6 +30,12 @@ void ring_begin(struct ring *ring);
 /* Valid until the next call. */
 const struct perf_event_header *ring_next(struct ring *ring);
 
+/* Whether a record of this size would have fitted after the one that ring_next last gave. */
+static inline bool ring_had_room(const struct ring *ring, size_t record_size)
+{
+	return (uint32_t)(ring->tail - ring->began) + record_size < ring->size;
+}
+
 /*
  * Gives the space back. Returns true if the ring has had less than `record_size` bytes free, so
  * that records may have been dropped. The kernel reports that only later, if ever.

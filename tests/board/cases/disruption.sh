@@ -5,7 +5,7 @@
 source "$(dirname "$0")/../lib.sh"
 
 transports=(perf) options=()
-[[ $BOARD_ARCH == armhf ]] || transports+=(bpf) options=(--cpus 4 --icount '4,sleep=on')
+[[ $BOARD_ARCH == armhf ]] || transports+=(bpf) options=(--cpus 4)
 
 boot "${options[@]}" <<END
 online=/sys/devices/system/cpu/cpu1/online
@@ -17,7 +17,7 @@ for transport in ${transports[*]}; do
 	\$stat --ring-size 16K -e task-clock -o loss-\$transport.json -- sh -c '
 		kill -STOP \$PPID; board-load pingpong 2 1000 1; kill -CONT \$PPID; sleep 0.5; board-load spin 2 500 1'
 	[ $BOARD_ARCH = armhf ] ||
-		\$stat -e task-clock -o suspend-\$transport.json -- sh -c 'board-suspend 2; board-load spin 2 300 1'
+		\$stat -e task-clock -o suspend-\$transport.json -- sh -c 'board-suspend 3; board-load spin 2 300 1'
 done
 echo 0 >\$online
 cpudwell stat -o sparse.json -- board-load spin 2 300 0
