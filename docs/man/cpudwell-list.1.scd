@@ -81,8 +81,8 @@ _pmu_*/*_term_[*=*_value_]*,*...*/*[_modifiers_]
 _subsystem_*:*_tracepoint_
 	Either part may be a glob.
 
-[_table_*::*]_EVENT_[*:*_MASK_...]
-	libpfm4's syntax. A dot will do for a colon.
+_EVENT_[*:*_MASK_...]
+	libpfm4's syntax, with an optional _table_*::* before it. A dot will do for a colon.
 
 *mem:*_address_[*/*_length_][*:rwx*]
 	Accesses to an address.

@@ -50,7 +50,8 @@ void parsed_events_deinit(struct parsed_events *events);
 void terms_deinit(struct terms *terms);
 
 /* Makes it an error in the request (EINVAL) whose remedy begins by pointing into the word. */
-struct error *syntax_point(struct error *err, const struct word *word, size_t offset);
+struct error *syntax_point(struct error *err, const struct word *word, size_t offset)
+	__attribute__((returns_nonnull));
 
 /* Refuses the first of these letters that is no modifier. They start `offset` into the word. */
 struct error *syntax_refuse_modifier(const struct word *word, size_t offset);

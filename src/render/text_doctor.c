@@ -19,7 +19,7 @@ static void print_check(struct page *page, const struct value *check)
 	/* A command gets the page's width, so that it can be copied in one piece. */
 	for (char *rest = remedy, *line; (line = strsep(&rest, "\n")) && *line;)
 		page_beside(page, STYLE_PLAIN, line == remedy ? "fix:" : "", REMEDY_INDENT, line);
-	if (*remedy && check->next)
+	if (value_get(check, "remedy") && check->next)
 		page_gap(page);
 }
 
