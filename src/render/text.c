@@ -122,6 +122,7 @@ void text_step(struct page *page, const struct value *step, const struct text_op
 		 start + value_number(step, "window.duration_ns") / 1e9);
 	text_counters(page, step, options);
 	text_cpus(page, step, options);
+	text_threads(page, step, options);
 	if (value_or_zero(step, "quality.lost_events") > 0)
 		page_say(page, STYLE_WARNING, "%.0f events were lost.",
 			 value_number(step, "quality.lost_events"));

@@ -22,5 +22,8 @@ void text_threads(struct page *page, const struct value *report,
 void text_depth(struct page *page, const struct value *report);
 void text_quality(struct page *page, const struct value *report);
 
+/* The part of text_quality that says which measures fall short, and why. */
+void text_sources(struct page *page, const struct value *report);
+
 /* The sum of a breakdown's entries whose keys are numbers: the time whose level is known. */
 double known_ns(const struct value *breakdown);

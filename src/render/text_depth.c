@@ -48,6 +48,8 @@ static void say_cores_enough(struct page *page, const struct value *system)
 	static const double marks[] = {0.5, 0.9, 0.99};
 	AUTO_FREE char *line = NULL;
 	size_t passed = 0;
+	const struct value *depth = value_get(system, "depth_ns");
+	bool patchy = value_number(depth, "unknown") > NOTEWORTHY_SHARE * known_ns(depth);
 
 	FOR_EACH_VALUE(cores, value_get(system, "cores_enough")) {
 		if (passed == ARRAY_SIZE(marks) || (cores->real < marks[passed] && cores->next))
@@ -56,9 +58,9 @@ static void say_cores_enough(struct page *page, const struct value *system)
 			text_append(&line, ", %s for %s", cores->key,
 				    format_share(cores->real).text);
 		else
-			text_append(&line, "%s %s enough for %s of the time", cores->key,
+			text_append(&line, "%s %s enough for %s of the %stime", cores->key,
 				    text_equal(cores->key, "1") ? "core was" : "cores were",
-				    format_share(cores->real).text);
+				    format_share(cores->real).text, patchy ? "known " : "");
 		while (passed < ARRAY_SIZE(marks) && cores->real >= marks[passed])
 			passed++;
 	}

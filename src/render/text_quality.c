@@ -34,7 +34,7 @@ static bool is_anything_known(const struct value *report, enum measure measure)
 }
 
 /* Measures that fall short for the same reason share a sentence. */
-static void say_sources(struct page *page, const struct value *report)
+void text_sources(struct page *page, const struct value *report)
 {
 	static const char *const nouns[] = {[MEASURE_FREQUENCY] = "frequency",
 					    [MEASURE_IDLE] = "idle time",
@@ -132,7 +132,7 @@ void text_quality(struct page *page, const struct value *report)
 
 	if (value_is(report, "quality.reason.depth", ONLY_COUNTERS))
 		return;
-	say_sources(page, report);
+	text_sources(page, report);
 	say_damage(page, report);
 	if (!transport)
 		return;

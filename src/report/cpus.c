@@ -25,9 +25,9 @@ static struct clock measured_clock(const struct findings *findings, int number)
 	struct clock clock = {(double)histogram_get(cpu_total(cpu, TOTAL_CYCLES), 0),
 			      (double)histogram_get(cpu_total(cpu, TOTAL_CYCLES_NS), 0)};
 
-	if (summary->totals[TOTAL_CYCLES_SPAN_NS] != summary->duration_ns || !clock.cycles)
+	if (summary->totals[TOTAL_CYCLES_SPAN_NS] != summary->duration_ns || clock.cycles == 0)
 		return (struct clock){0};
-	if (clock.ns)
+	if (clock.ns > 0)
 		return clock;
 	clock.ns = (double)histogram_get(idle, 0);
 	if (clock.ns < LEAST_MEASURED_NS ||
@@ -59,7 +59,7 @@ static void add_clocks(struct value *row, const struct findings *findings,
 
 		total.cycles += clock.cycles;
 		total.ns += clock.ns;
-		if (clock.ns)
+		if (clock.ns > 0)
 			requested_cycles +=
 				mean_khz(&summary->cpus[cpu].time[CPU_ACTIVE_FREQUENCY], summary) *
 				clock.ns / 1e6;
