@@ -34,6 +34,10 @@ static void write_perf_format(struct session *session, const struct value *repor
 
 	if (options->output.path && file != stdout && !session->heading_written)
 		fprintf(file, "# started on %s\n", ctime(&started));
+	if (!session->heading_written && !options->plan.counters.system_wide &&
+	    value_is(report, "counting.scope", "raw_cpus"))
+		fputs("# whole-system counts: the raw-register module cannot tell threads apart\n",
+		      file);
 	session->heading_written = true;
 	perf_stat_write(file, report,
 			&(struct perf_stat_format){.separator = options->separator,
@@ -199,13 +203,13 @@ static struct error *resolve(struct session *session)
 
 static int failure_status(const struct session *session, const struct error *err)
 {
-	bool wrapping = session->options.command;
+	int status = capture_failure_status(session->capture, err, session->options.command);
 
-	/* A group that cannot fit, or a CPU that is not there, shows only when counters are opened.
-	 */
-	if (err->errnum == EINVAL && !session->measured)
+	/* A group that cannot fit, or a CPU that is not there, shows when counters are opened. */
+	if (err->errnum == EINVAL && !session->measured &&
+	    (status == EXIT_WRAPPER || status == EXIT_FAILURE))
 		return EXIT_USAGE;
-	return session->status ?: capture_failure_status(session->capture, err, wrapping);
+	return session->status ?: status;
 }
 
 int stat_main(int argc, char **argv)

@@ -41,7 +41,8 @@ struct counter_backend {
 struct counter_backend *perf_backend(void);
 
 /*
- * NULL if the module is not loaded; module_diagnose explains its errors. It is asked for core
- * events only, with a pid of -1 and no leader, and it keeps counting across hotplug by itself.
+ * NULL if the module is not loaded, or not open to this user; module_diagnose explains its errors.
+ * It is asked for core events only, with a pid of -1 and no leader, and it keeps counting across
+ * hotplug by itself.
  */
 struct counter_backend *module_backend_new(const struct sysroot *root);

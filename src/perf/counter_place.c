@@ -23,21 +23,18 @@ static bool is_sampled(const struct counter_plan *plan, const struct event_spec 
 	       !(plan->module && spec_is_core(spec));
 }
 
-/* Sampling costs a trigger and a ring for each group, so all that can share one do. */
+/* Events that share a trigger are read at one instant, so their ratios hold in any interval. */
 static void merge_sampled_groups(struct counter_plan *plan)
 {
-	int first[2] = {NO_INDEX, NO_INDEX}, size[2] = {0};
+	size_t merged = 0;
 
 	for (size_t i = 0; i < plan->spec_count && plan->scope != COUNTS_CGROUPS; i++) {
 		struct event_spec *spec = &plan->specs[i];
-		bool core = spec_is_core(spec);
 
-		if (spec->counter.unsupported || !is_sampled(plan, spec) || (core && plan->crowded))
-			continue;
 		/* These numbers are past those of the groups that stay. */
-		if (size[core]++ % MAX_SAMPLED_GROUP == 0)
-			first[core] = (int)(plan->spec_count + i);
-		spec->group = first[core];
+		if (!spec->counter.unsupported && is_sampled(plan, spec) &&
+		    !(plan->crowded && spec_is_core(spec)))
+			spec->group = (int)(plan->spec_count + merged++ / MAX_SAMPLED_GROUP);
 	}
 }
 

@@ -128,6 +128,10 @@ int counter_plan_try(struct counter_plan *plan, struct counter_backend *backend,
 static struct error *probe_encoding(struct counter_plan *plan, struct event_spec *spec,
 				    const struct event_encoding *encoding)
 {
+	if (!plan->module && is_module_pmu(encoding->pmu))
+		return plan->scope == COUNTS_CGROUPS
+			       ? error_new("the raw-register module cannot tell cgroups apart")
+			       : module_diagnose(EACCES);
 	struct counter_backend *backend = counter_plan_backend(plan, encoding);
 	int cpu = encoding->per_cpu_only ? cpuset_next(&encoding->cpus, 0)
 					 : counter_plan_first_cpu(plan, &encoding->cpus);

@@ -177,9 +177,9 @@ static void print_reasons(const struct section *section, struct page *page)
 static void print_notes(const struct section *section, struct page *page)
 {
 	if (section->has_estimates)
-		page_say(page, STYLE_WARNING, "  ~ %s: there were more events than counters.",
+		page_say(page, STYLE_WARNING, "  ~ %s: more events than hardware counters.",
 			 value_or_zero(section->counting, "scaling") != 0
-				 ? "Scaled up from the time spent counting"
+				 ? "Scaled up from its time counting"
 				 : "Too low, and not scaled up");
 	print_reasons(section, page);
 	FOR_EACH_VALUE(row, section->counters)
@@ -191,7 +191,9 @@ static void print_notes(const struct section *section, struct page *page)
 			page, STYLE_FAINT,
 			"  Read through the raw-register module, which cannot tell threads apart.");
 	if (section->has_spread)
-		page_say(page, STYLE_PLAIN, "  Mean of %.0f runs: %s elapsed, %s %.2f%%.",
+		page_say(page, STYLE_PLAIN,
+			 "  Mean of %.0f runs: %s elapsed, %s %.2f%%. Other figures are the last "
+			 "run's.",
 			 value_number(section->counting, "runs"),
 			 format_duration((uint64_t)value_or_zero(section->counting, "elapsed_ns"))
 				 .text,
@@ -204,9 +206,12 @@ static bool is_unsupported(const struct value *row)
 	return value_is(row, "status", "not_supported");
 }
 
-static void add_part_heading(struct section *section, const char *first)
+static void add_part_heading(struct section *section)
 {
-	grid_add(&section->grid, ALIGN_LEFT, "%s", first);
+	grid_add(&section->grid, ALIGN_LEFT, "By %s",
+		 value_is(section->counting, "split", "cpu")
+			 ? "CPU"
+			 : value_text(section->counting, "split"));
 	FOR_EACH_VALUE(row, section->counters) {
 		AUTO_FREE char *name = row_name(row);
 
@@ -214,7 +219,8 @@ static void add_part_heading(struct section *section, const char *first)
 			grid_add(&section->grid, ALIGN_RIGHT, "%s", name);
 	}
 	FOR_EACH_VALUE(metric, section->metrics)
-		grid_add(&section->grid, ALIGN_RIGHT, "%s", value_text(metric, "name"));
+		if (is_known_anywhere(metric))
+			grid_add(&section->grid, ALIGN_RIGHT, "%s", value_text(metric, "name"));
 	grid_end_row(&section->grid);
 }
 
@@ -227,25 +233,50 @@ static const struct value *same_metric(const struct value *metrics, const struct
 	return NULL;
 }
 
-static void print_parts(struct section *section, struct page *page, const struct value *parts)
+static bool did_not_run(const struct value *part)
 {
-	add_part_heading(section, value_text(section->counting, "split"));
-	FOR_EACH_VALUE(part, parts) {
-		const struct value *total = value_first(section->counters);
+	bool absent = false;
 
-		grid_add(&section->grid, ALIGN_LEFT, "%s", value_text(part, "name"));
-		FOR_EACH_VALUE(row, value_get(part, "counters")) {
-			if (!is_unsupported(total))
-				add_count(section, value_get(row, "value"),
-					  value_text(row, "status"));
-			total = total->next;
-		}
-		FOR_EACH_VALUE(metric, section->metrics)
+	FOR_EACH_VALUE(row, value_get(part, "counters")) {
+		if (value_or_zero(row, "running_ns") > 0)
+			return false;
+		absent |= value_is(row, "status", "did_not_run");
+	}
+	return absent;
+}
+
+static void add_part_counts(struct section *section, const struct value *part)
+{
+	const struct value *total = value_first(section->counters);
+
+	FOR_EACH_VALUE(row, value_get(part, "counters")) {
+		if (!is_unsupported(total))
+			add_count(section, value_get(row, "value"), value_text(row, "status"));
+		total = total->next;
+	}
+	FOR_EACH_VALUE(metric, section->metrics)
+		if (is_known_anywhere(metric))
 			add_ratio(&section->grid, same_metric(value_get(part, "metrics"), metric),
 				  "value");
+}
+
+static void print_parts(struct section *section, struct page *page, const struct value *parts)
+{
+	AUTO_FREE char *absent = NULL;
+
+	add_part_heading(section);
+	FOR_EACH_VALUE(part, parts) {
+		if (did_not_run(part)) {
+			text_append(&absent, "%s%s", absent ? ", " : "", value_text(part, "name"));
+			continue;
+		}
+		grid_add(&section->grid, ALIGN_LEFT, "%s", value_text(part, "name"));
+		add_part_counts(section, part);
 		grid_end_row(&section->grid);
 	}
 	grid_print(&section->grid, page);
+	if (absent)
+		page_say(page, STYLE_FAINT, "Did not run: %s.", absent);
 	page_gap(page);
 }
 

@@ -31,15 +31,21 @@ bool metric_is_beside(const struct metric *metric, const struct counter *counter
 	       same_text(metric->beside, counter->canonical);
 }
 
+/* A clock runs in both modes, whatever its modifiers say. */
+static const char *narrowing_of(const struct counter *counter)
+{
+	return same_text(counter->unit, "ns") ? NULL : counter->modifiers;
+}
+
 static bool is_comparable(const struct inputs *inputs, size_t index)
 {
 	const struct counter_layout *layout = inputs->layout;
+	const struct tally *tally = counter_table_at(inputs->table, index, inputs->part);
+	const struct tally *beside = counter_table_at(inputs->table, inputs->beside, inputs->part);
 
-	return same_text(layout->counters[index].modifiers,
-			 layout->counters[inputs->beside].modifiers) &&
-	       counter_table_at(inputs->table, index, inputs->part)->cluster_mask ==
-		       counter_table_at(inputs->table, inputs->beside, inputs->part)
-			       ->cluster_mask &&
+	return same_text(narrowing_of(&layout->counters[index]),
+			 narrowing_of(&layout->counters[inputs->beside])) &&
+	       tally->cluster_mask == beside->cluster_mask &&
 	       same_text(counter_cgroup(layout, index), counter_cgroup(layout, inputs->beside));
 }
 

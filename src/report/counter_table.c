@@ -51,6 +51,21 @@ static bool belongs_to(const struct machine *machine, const struct counter_part 
 	return text_equal(part->name.text, part_name(machine, cpu, split).text);
 }
 
+/* Where the kernel's ids would give two cores one name, each is named after its first CPU. */
+static void name_cores_apart(struct counter_table *table)
+{
+	bool clash = false;
+
+	for (size_t i = 0; i < table->part_count; i++)
+		for (size_t earlier = 0; earlier < i; earlier++)
+			clash |= text_equal(table->parts[i].name.text,
+					    table->parts[earlier].name.text);
+	for (struct counter_part *part = table->parts;
+	     clash && part < table->parts + table->part_count; part++)
+		part->name = format_label("%.*s%d", (int)strcspn(part->name.text, "C") + 1,
+					  part->name.text, part->index);
+}
+
 /* Makes parts of the CPUs that have slots, and fills in each such CPU's part. */
 static void add_cpu_parts(struct counter_table *table, const struct stream_info *info,
 			  const struct summary *summary, enum counter_split split, int *part_of_cpu)
@@ -72,6 +87,8 @@ static void add_cpu_parts(struct counter_table *table, const struct stream_info 
 		table->parts[part].cpu_count++;
 		part_of_cpu[cpu] = (int)part;
 	}
+	if (split == SPLIT_CORE)
+		name_cores_apart(table);
 }
 
 static void add_parts(struct counter_table *table, const struct stream_info *info,

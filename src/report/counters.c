@@ -84,6 +84,9 @@ static char *explain(const struct rows *rows, const struct counter *counter,
 	case COUNT_DEAD:
 		return describe_death(rows, tally->dead);
 	case COUNT_STARVED:
+		if (rows->layout->scope == COUNTS_RAW_CPUS)
+			return xstrdup(
+				"it stayed at 0, and the core does not say whether it has it");
 		return xasprintf(
 			"it never got a hardware counter%s; count fewer events, or for longer",
 			tally->count.running_ns ? " on one core type" : "");
