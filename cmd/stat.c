@@ -172,8 +172,7 @@ static struct error *measure(struct session *session)
 	if (options->html.path)
 		TRY(output_open(&options->html));
 	if (options->pre || options->post) {
-		AUTO_CLOSE int signals = inheritance_take_over(&session->inheritance, false);
-
+		close(inheritance_take_over(&session->inheritance, false));
 		inheritance_restore(&session->inheritance);
 	}
 	/* The first comes before tracing starts, which then has nothing of it to throw away. */

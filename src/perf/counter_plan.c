@@ -119,7 +119,9 @@ int counter_plan_try(struct counter_plan *plan, struct counter_backend *backend,
 	if (handle < 0)
 		return -handle;
 	if (request->attr.type == PERF_TYPE_TRACEPOINT)
-		*ARRAY_PUSH(plan->anchors, plan->anchor_count) = handle;
+		*ARRAY_PUSH(plan->tracepoints.handles, plan->tracepoints.count) = handle;
+	else if (request->attr.type == PERF_TYPE_SOFTWARE)
+		*ARRAY_PUSH(plan->software.handles, plan->software.count) = handle;
 	else
 		backend->close(backend, handle);
 	return 0;
@@ -307,9 +309,12 @@ struct error *counter_plan_make(struct counter_plan *plan, const struct event_li
 
 void counter_plan_deinit(struct counter_plan *plan)
 {
-	if (plan->anchor_count)
-		close_in_background(plan->anchors, plan->anchor_count, 1);
-	free(plan->anchors);
+	for (size_t i = 0; i < plan->software.count; i++)
+		perf_backend()->close(perf_backend(), plan->software.handles[i]);
+	if (plan->tracepoints.count)
+		close_in_background(plan->tracepoints.handles, plan->tracepoints.count, 1);
+	free(plan->software.handles);
+	free(plan->tracepoints.handles);
 	for (struct event_spec *spec = plan->specs; spec < plan->specs + plan->spec_count; spec++) {
 		counter_deinit(&spec->counter);
 		for (size_t i = 0; i < spec->encoding_count; i++)

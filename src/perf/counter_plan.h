@@ -37,9 +37,14 @@ struct counter_plan {
 	struct counter_slot *slots; /* of one thread; their strings belong to the specs */
 	size_t slot_count;
 
-	/* An idle event for each tracepoint, so that no other close is the slow, last one. */
-	int *anchors;
-	size_t anchor_count;
+	/*
+	 * The first open and last close of a software event patch the kernel's code, and those of a
+	 * tracepoint also wait for grace periods. An idle event of each kind spares all the others.
+	 */
+	struct anchors {
+		int *handles;
+		size_t count;
+	} software, tracepoints;
 };
 
 /* Set root, machine, options and scope first. On failure, deinit it all the same. */
