@@ -1,3 +1,2 @@
 file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/bpf/*.c)
 target_sources(core PRIVATE ${sources})
-target_link_options(core INTERFACE -Wl,-u,bpf_transport_open)

@@ -39,20 +39,18 @@ static void pack(struct code *code, int index, struct place value)
 	pack_register(code, index, R4);
 }
 
-static void store_packed(struct writer *writer, enum record_kind kind)
+/* Stores a record of this kind, or of the one that was set before a jump to the label. */
+static void store_unless(struct writer *writer, struct label *other, enum record_kind kind)
 {
+	writer_set_kind(writer, kind);
+	land(&writer->code, other);
 	store(&writer->code, FIELDS, PACKED);
-	writer_store(writer, kind);
+	writer_store(writer, record_slots(kind));
 }
 
-/* Stores one kind of record if a condition has jumped to the label, and another if not. */
-static void store_either(struct writer *writer, enum record_kind usual, struct label *label,
-			 enum record_kind other)
+static void store_packed(struct writer *writer, enum record_kind kind)
 {
-	store_packed(writer, usual);
-	jump(&writer->code, &writer->done);
-	land(&writer->code, label);
-	store_packed(writer, other);
+	store_unless(writer, &(struct label){0}, kind);
 }
 
 static void copy_name(struct code *code, enum reg task, const struct kernel_types *types)
@@ -124,10 +122,11 @@ static void on_switch(struct writer *writer, const struct kernel_types *types)
 	load(code, R2, argument(2));
 	pack(code, 1, member(R2, types->task.tid));
 	load(code, R2, argument(0));
+	writer_set_kind(writer, RECORD_PREEMPTION);
 	jump_if_number(code, R2, BPF_JNE, 0, &preempted);
 	pack(code, 2, types->switch_has_state ? argument(3) : member(R1, types->task.state));
 	pack(code, 2, member(R1, types->task.exit_state));
-	store_either(writer, RECORD_SWITCH, &preempted, RECORD_PREEMPTION);
+	store_unless(writer, &preempted, RECORD_SWITCH);
 }
 
 static void pack_task_and_its_cpu(struct code *code, const struct kernel_types *types)
@@ -169,8 +168,9 @@ static void on_first_wakeup(struct writer *writer, const struct kernel_types *ty
 	pack(code, 2, member(R1, types->task.cpu));
 	load(code, R2, member(R1, types->task.tid));
 	load(code, R3, member(R1, types->task.pid));
+	writer_set_kind(writer, RECORD_NEW_THREAD);
 	jump_if(code, R2, BPF_JNE, R3, &thread);
-	store_either(writer, RECORD_NEW_PROCESS, &thread, RECORD_NEW_THREAD);
+	store_unless(writer, &thread, RECORD_NEW_PROCESS);
 }
 
 /* (state, cpu) */

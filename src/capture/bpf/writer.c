@@ -3,14 +3,14 @@
 #define POSITION R8
 #define HEADER R9
 
-#define RING_START STACK(5)
+#define RING_START STACK(6)
 #define KEY ((struct place){FRAME, RING_START.offset - 4, 4})
 
 #define IN_CONTROL(member) ((struct place){CONTROL, offsetof(struct ring_control, member), 8})
 #define IN_SLOT(member) ((struct place){R0, offsetof(struct slot, member), 8})
 
 /* A claim fails only if another record came within the few nanoseconds that it takes. */
-#define CLAIM_TRIES 4
+#define CLAIM_TRIES 3
 
 /* The reader is woken when a ring is between one and two such parts full. */
 #define WAKE_PARTS 8
@@ -144,13 +144,18 @@ static void ring_bell_if_filling(struct writer *writer, int slots)
 	land(code, &quiet);
 }
 
-void writer_store(struct writer *writer, enum record_kind kind)
+void writer_set_kind(struct writer *writer, enum record_kind kind)
 {
-	int slots = record_slots(kind);
+	op_number(&writer->code, BPF_MOV, R4, (int32_t)kind << HEADER_KIND_SHIFT);
+	store(&writer->code, KIND, R4);
+}
 
+void writer_store(struct writer *writer, int slots)
+{
 	claim(writer, slots);
 	op_number(&writer->code, BPF_LSH, HEADER, HEADER_TIME_SHIFT);
-	op_number(&writer->code, BPF_OR, HEADER, (int32_t)kind << HEADER_KIND_SHIFT);
+	load(&writer->code, R1, KIND);
+	op(&writer->code, BPF_OR, HEADER, R1);
 	for (int index = 1; index < slots; index++)
 		fill_slot(writer, index, NAME(index - 1));
 	fill_slot(writer, 0, FIELDS);

@@ -8,11 +8,12 @@
 #define ARGUMENTS R6
 #define CONTROL R7
 
-/* The stack. A record is made of what is in FIELDS and, if its kind has one, NAME. */
+/* The stack. A record is made of KIND, FIELDS and, if its kind has one, NAME. */
 #define STACK(index) ((struct place){FRAME, -8 * (index), 8})
 #define FIELDS STACK(1)
 #define NAME(half) STACK(3 - (half))
-#define SPARE STACK(4)
+#define KIND STACK(4)
+#define SPARE STACK(5)
 
 struct writer {
 	struct code code;
@@ -23,8 +24,11 @@ struct writer {
 
 void writer_begin(struct writer *writer);
 
+/* Destroys R4. */
+void writer_set_kind(struct writer *writer, enum record_kind kind);
+
 /* If the ring is full, the rest of the program is skipped. */
-void writer_store(struct writer *writer, enum record_kind kind);
+void writer_store(struct writer *writer, int slots);
 
 /* A run of the program that found the ring full counts as so many lost hits. */
 void writer_end(struct writer *writer, int hits);
