@@ -41,6 +41,18 @@ check "a ring with room does not" test "$(figure roomy.txt bpf bell)" = 0
 cpudwell stat --format json -o default.json -- true
 check_json "it is the default" default.json '.quality.transport == "bpf"'
 
+if unshare --pid --fork --mount-proc true; then
+	unshare --pid --fork --mount-proc cpudwell stat --transport bpf --format json -o inside.json -- \
+		./renamed-sleep 0.05
+	check_json "in a PID namespace the command is followed" inside.json '.command.run_ns > 0'
+	check_text "and named" inside.json '"name": *"renamed-sleep"'
+fi
+
+install -m 755 "$(type -P cpudwell)" ours && chmod 755 .
+check_status "without privilege, asking for it fails" 125 \
+	setpriv --reuid 65534 --regid 65534 --clear-groups ./ours stat --transport bpf -- true
+check_text "and says what is needed" err CAP_BPF
+
 # The command stops its own reader for as long as the workload runs.
 # shellcheck disable=SC2016
 cpudwell stat --transport bpf --ring-size 4K --format json -o lossy.json -- \
@@ -78,6 +90,7 @@ mapfile -t maps < <(ids_of $victim map)
 check "programs are loaded while it runs" bpftool prog show id "${programs[0]}"
 check "and maps" bpftool map show id "${maps[0]}"
 kill -KILL $victim
+wait $victim 2>/dev/null || true
 check "no program outlives SIGKILL" all_gone prog "${programs[@]}"
 check "nor any map" all_gone map "${maps[@]}"
 kill "$(<command.pid)" 2>/dev/null || true
