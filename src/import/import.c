@@ -25,17 +25,17 @@ static struct error *read_lines(const struct import_request *request, struct lin
 	for (uint64_t reported = 0;;) {
 		const char *line;
 
-		TRY(lines_next(lines, &line));
-		if (!line)
+		TRY(lines_next(lines, trace->event_lines ? UINT64_MAX : MAX_PREAMBLE, &line));
+		if (!line) {
+			trace->abandoned =
+				!trace->event_lines && lines_offset(lines) > MAX_PREAMBLE;
 			return NULL;
+		}
 		TRY(trace_add_line(trace, line));
 
 		uint64_t offset = lines_offset(lines);
 		if (offset - reported < 1U << 20)
 			continue;
-		trace->abandoned = !trace->event_lines && offset > MAX_PREAMBLE;
-		if (trace->abandoned)
-			return NULL;
 		reported = offset;
 		/* Replay takes the last eighth. */
 		report_progress(request, offset, offset <= size ? size + size / 8 : 0);

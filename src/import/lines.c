@@ -137,7 +137,7 @@ static char *trim(char *line, char *end)
 	return line;
 }
 
-struct error *lines_next(struct lines *lines, const char **line)
+struct error *lines_next(struct lines *lines, uint64_t limit, const char **line)
 {
 	if (!lines->started)
 		TRY(start(lines));
@@ -148,6 +148,10 @@ struct error *lines_next(struct lines *lines, const char **line)
 		if (end || lines->ended) {
 			lines->at = end ? end + 1 : lines->end;
 			*line = left ? trim(first, end ? end : lines->end) : NULL;
+			return NULL;
+		}
+		if (lines->offset > limit) {
+			*line = NULL;
 			return NULL;
 		}
 		left = MIN(left, MAX_LINE);

@@ -14,8 +14,11 @@ struct lines;
 struct lines *lines_new(int fd, const void *head, size_t head_size);
 void lines_free(struct lines *lines);
 
-/* The next line without trailing blanks, valid until the next call; NULL at the end. */
-struct error *lines_next(struct lines *lines, const char **line);
+/*
+ * The next line without trailing blanks, valid until the next call. It is NULL at the end, and if
+ * finding it would take reading past the offset `limit`.
+ */
+struct error *lines_next(struct lines *lines, uint64_t limit, const char **line);
 
 /* The bytes of input that have been read. */
 uint64_t lines_offset(const struct lines *lines);

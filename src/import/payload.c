@@ -112,7 +112,9 @@ static bool read_switch_plugin(const char *text, struct payload *out)
 	const char *last = last_plugin_thread(text, text + strlen(text), &out->event.next_tid);
 	int best = -1;
 
-	for (const char *end = text; last && (end = strchr(end, ':')) != last; end++) {
+	if (!last || strchr(last, ']')[1])
+		return false;
+	for (const char *end = text; (end = strchr(end, ':')) != last; end++) {
 		const char *at = end;
 		uint32_t tid, state;
 		bool letters;

@@ -56,7 +56,7 @@ holds "threads have names and processes" \
 	'any(.[]; .["1.2.4.6"] == 108 and .["1.2.4.5"] == "kworker/0:1H")
 	 and any(.[]; .["2.2.1"] == 109 and .["2.2.3"] == 108)'
 
-grep -v cpu_frequency trace.txt | sed 's/^ *line$//' | cpudwell report --format perfetto - | decode >trace.json
+grep -v cpu_frequency trace.txt | cpudwell report --format perfetto - | decode >trace.json
 holds "without frequencies, idle states get a track of their own" 'track("CPU 0 idle state") | length > 10'
 
 write_perfetto | decode >stream.json

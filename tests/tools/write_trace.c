@@ -152,14 +152,15 @@ static void migrate(int thread, int to)
 static void wake_or_move(int thread)
 {
 	bool asleep = !threads[thread].runnable;
+	int waker = pick(CPUS);
 
 	if (cpus[threads[thread].cpu].current == thread)
 		return;
 	if (asleep)
-		log_wakeup(pick(CPUS), "sched_waking", thread);
+		log_wakeup(waker, "sched_waking", thread);
 	migrate(thread, pick(CPUS));
 	if (asleep && !is("waking"))
-		log_wakeup(pick(CPUS), "sched_wakeup", thread);
+		log_wakeup(waker, "sched_wakeup", thread);
 	threads[thread].runnable = true;
 }
 
