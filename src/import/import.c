@@ -149,7 +149,7 @@ struct error *import_trace(const struct import_request *request, struct stream_i
 	if (!err)
 		err = sink->begin(sink, info);
 	if (!err)
-		err = trace_replay(trace, sink);
+		err = trace_replay(trace, info, sink);
 	report_progress(request, 1, 1);
 	trace_free(trace);
 	return err;

@@ -36,7 +36,8 @@ static void read_ftrace_header(struct trace *trace, const char *at)
 	if (!scan_text(&at, "# entries-in-buffer/entries-written: ") || !scan_number(&at, &kept) ||
 	    !scan_text(&at, "/") || !scan_number(&at, &written))
 		return;
-	trace->overwritten = written > kept ? written - kept : 0;
+	trace->wrapped = written > kept;
+	trace->overwritten = trace->wrapped ? written - kept : 0;
 	at = skip_blanks(at);
 	scan_field(&at, "#P:", &trace->online_cpu_count);
 }

@@ -61,6 +61,8 @@ static bool settle(struct replay *replay, struct event *event)
 	case EVENT_WAKEUP_NEW:
 	case EVENT_MIGRATE:
 		return event->tid;
+	case EVENT_FORK: /* alone, it cannot tell a new thread from a new process */
+		return replay->trace->gives_processes;
 	case EVENT_NEW_TASK:
 		event->kind = EVENT_FORK;
 		return true;
@@ -89,7 +91,25 @@ static struct error *replay_events(struct sink *sink, const struct event *events
 	return NULL;
 }
 
-static struct error *replay_window(struct replay *replay)
+/*
+ * A CPU that is first seen with its idle task has had it since the trace began, or a switch would
+ * have come first. Which idle state it was in stays unknown.
+ */
+static struct error *emit_idle_cpus(struct replay *replay)
+{
+	const struct trace *trace = replay->trace;
+
+	FOR_EACH_CPU(cpu, &trace->named_cpus) {
+		struct event idle = event_at(trace->first_time, EVENT_IDLE, cpu, 0);
+
+		idle.idle_state = MAX_IDLE_STATES;
+		if (trace->cpus[cpu].starts_idle)
+			TRY(emit(replay, idle));
+	}
+	return NULL;
+}
+
+static struct error *replay_window(struct replay *replay, const struct stream_info *info)
 {
 	const struct trace *trace = replay->trace;
 	struct event closing = event_at(trace->last_time, EVENT_WINDOW_CLOSE, 0, 0);
@@ -97,6 +117,8 @@ static struct error *replay_window(struct replay *replay)
 
 	if (survey)
 		TRY(spill_replay(trace->spill, survey));
+	if (info->measures[MEASURE_DEPTH].source != SOURCE_NONE && !trace->wrapped)
+		TRY(emit_idle_cpus(replay));
 	TRY(emit(replay, event_at(trace->first_time, EVENT_WINDOW_OPEN, 0, 0)));
 	TRY(spill_replay(trace->spill, &replay->sink));
 	closing.cut_short = trace->cut_short;
@@ -111,7 +133,7 @@ static int compare_gaps(const void *left, const void *right)
 	return COMPARE(a->time, b->time);
 }
 
-struct error *trace_replay(struct trace *trace, struct sink *sink)
+struct error *trace_replay(struct trace *trace, const struct stream_info *info, struct sink *sink)
 {
 	struct replay replay = {
 		.sink.events = replay_events,
@@ -125,7 +147,7 @@ struct error *trace_replay(struct trace *trace, struct sink *sink)
 		      compare_gaps);
 	replay.doubts = doubts_new(state_encoding_from(&trace->states, trace->machine.kernel),
 				   replay.waking_only);
-	struct error *err = replay_window(&replay);
+	struct error *err = replay_window(&replay, info);
 	doubts_free(replay.doubts);
 	return err;
 }

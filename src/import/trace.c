@@ -74,6 +74,14 @@ static struct error *pass_time(struct trace *trace, const struct columns *column
 	return NULL;
 }
 
+static void note_occupant(struct trace_cpu *cpu, const struct event *event)
+{
+	if (cpu->first_seen && cpu->first_seen <= event->time)
+		return;
+	cpu->first_seen = event->time;
+	cpu->starts_idle = event->tid == 0;
+}
+
 static struct error *add_switch(struct trace *trace, const struct payload *payload)
 {
 	const struct event *event = &payload->event;
@@ -109,6 +117,9 @@ static struct error *add_payload(struct trace *trace, const struct columns *colu
 	const struct event *event = &payload->event;
 
 	trace->counts[event->kind]++;
+	trace->gives_processes |= columns->pid != 0;
+	if (event->kind == EVENT_SWITCH || event->kind == EVENT_IDLE)
+		note_occupant(&trace->cpus[event->cpu], event);
 	cpuset_add(&trace->named_cpus, event->cpu);
 	if (event->kind == EVENT_MIGRATE)
 		cpuset_add(&trace->named_cpus, (int)event->from_cpu);

@@ -9,7 +9,9 @@
 #include "import/states.h"
 
 struct trace_cpu {
-	uint64_t last_time; /* of the latest line that it logged; 0 if there is none */
+	uint64_t last_time;  /* of the latest line that it logged; 0 if there is none */
+	uint64_t first_seen; /* when an event first showed what was running; 0 if none has */
+	bool starts_idle;
 	uint32_t running;
 	bool running_known;
 	bool in_gap;
@@ -34,6 +36,7 @@ struct trace {
 	uint64_t broken_switches; /* those that take off a thread that was not running */
 	struct state_evidence states;
 	struct cpuset named_cpus;
+	bool gives_processes;
 	bool cut_short;
 	bool abandoned; /* so much text came without an event that the rest was not read */
 
@@ -44,7 +47,8 @@ struct trace {
 	const char *format;
 	struct machine machine; /* only its text */
 	uint32_t cpu_count, online_cpu_count;
-	uint64_t overwritten;
+	bool wrapped;	       /* so some CPUs' events begin later than others' */
+	uint64_t overwritten;  /* and not yet counted as lost */
 	bool lists_migrations; /* they were being recorded, whether or not there were any */
 
 	uint16_t unfinished_cpu;
@@ -75,4 +79,4 @@ struct error *trace_describe(const struct trace *trace, const char *clusters,
 			     struct stream_info *info);
 
 /* Feeds the sink's `events` the whole window. */
-struct error *trace_replay(struct trace *trace, struct sink *sink);
+struct error *trace_replay(struct trace *trace, const struct stream_info *info, struct sink *sink);

@@ -137,8 +137,8 @@ static void on_event(struct perfetto *perfetto, const struct event *event)
 		break;
 	case EVENT_IDLE:
 		perfetto->cpus[event->cpu].idle_state = event->idle_state;
-		perfetto->cpus[event->cpu].idle_known = true;
-		if (perfetto->open)
+		perfetto->cpus[event->cpu].idle_known = event->idle_state < MAX_IDLE_STATES;
+		if (perfetto->open && perfetto->cpus[event->cpu].idle_known)
 			write_idle(perfetto, event->cpu);
 		break;
 	case EVENT_GAP_BEGIN:

@@ -15,9 +15,9 @@
 
 /* Each tries to pass for a part of some tool's line. */
 static const char *const names[] = {
-	"plain",	 "two words",	    "a-1 [000] 1.0:", "[001] 2.000000:", "x prev_pid=7",
-	" pid=1 prio=2", "a:1 [2] R ==> b", "b next_pid=9 ",  "kworker/0:1H",	 "# (  12) [3]",
-	"line\nbreak",	 "CPU:1 [LOST 9 E", "target_cpu=003", "<b>\"\\\033[2J",
+	"plain",	  "two words",	     "a-1 [000] 1.0:", "[001] 2.000000:", "x prev_pid=7",
+	"x pid=1 prio=2", "a:1 [2] R ==> b", "b next_pid=9 ",  "kworker/0:1H",	  "# (  12) [3]",
+	"line\nbreak",	  "CPU:1 [LOST 9 E", "target_cpu=003", "<b>\"\\\033[2J",
 };
 #define THREADS ((int)ARRAY_SIZE(names))
 

@@ -224,6 +224,19 @@ static void silent_cpus_stay_unless_a_header_shows_them_offline(void **state)
 	assert_int_equal(cpuset_count(&info.machine.present), 2);
 }
 
+static void a_cpu_first_seen_idle_was_idle_from_the_start(void **state)
+{
+	(void)state;
+	IMPORT(SWITCH(0, 10, 4, "S", 0), WAKE(1, 20, sched_wakeup, 5), SWITCH(1, 30, 0, "R", 5));
+	assert_true(find(EVENT_IDLE, 0) < find(EVENT_WINDOW_OPEN, 0));
+	assert_int_equal(nth(EVENT_IDLE, 0).cpu, 1);
+	assert_null(find(EVENT_IDLE, 1));
+
+	IMPORT("# entries-in-buffer/entries-written: 3/10   #P:2\n", SWITCH(0, 10, 4, "S", 0),
+	       WAKE(1, 20, sched_wakeup, 5), SWITCH(1, 30, 0, "R", 5));
+	assert_null(find(EVENT_IDLE, 0));
+}
+
 static void the_spill_sorts_stably(void **state)
 {
 	struct spill *spill = spill_new();
@@ -258,6 +271,7 @@ int main(void)
 		cmocka_unit_test(a_process_is_known_from_its_threads_first_mention),
 		cmocka_unit_test(rarer_events_are_read),
 		cmocka_unit_test(silent_cpus_stay_unless_a_header_shows_them_offline),
+		cmocka_unit_test(a_cpu_first_seen_idle_was_idle_from_the_start),
 		cmocka_unit_test(the_spill_sorts_stably),
 	};
 
