@@ -70,11 +70,11 @@ subsystems only.
 _name_[*:*_modifiers_]
 	A listed name, in either letter case.
 
-*r*_HEX_
+*rHEX*
 	An event's number, sent to every core type.
 
 _pmu_*/*_term_[*=*_value_]*,*...*/*[_modifiers_]
-	An event's name, *r*_HEX_, the PMU's own terms, *config*, *config1*, *config2*,
+	An event's name, *rHEX*, the PMU's own terms, *config*, *config1*, *config2*,
 	or *name=*_LABEL_. *cpu* is every core's PMU. A glob, or a name without its
 	final number, sums several uncore PMUs.
 

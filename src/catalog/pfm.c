@@ -11,6 +11,7 @@
 	X(pfm_initialize)                                                                          \
 	X(pfm_strerror)                                                                            \
 	X(pfm_get_pmu_info)                                                                        \
+	X(pfm_find_event)                                                                          \
 	X(pfm_get_event_next)                                                                      \
 	X(pfm_get_event_info)                                                                      \
 	X(pfm_get_event_attr_info)                                                                 \
@@ -21,6 +22,8 @@
 static struct {
 	FUNCTIONS(DECLARE)
 	bool ready;
+	struct pfm_table tables[PFM_PMU_MAX];
+	int table_count;
 } library;
 
 #ifdef PFM_IS_LINKED
@@ -44,9 +47,30 @@ static bool bind_functions(void)
 }
 #endif
 
+static void note_table(pfm_pmu_t number)
+{
+	pfm_pmu_info_t info = {.size = sizeof(info)};
+
+	/* Its tables of the kernel's generic events would only repeat ours. */
+	if (library.pfm_get_pmu_info(number, &info) != PFM_SUCCESS ||
+	    info.type == PFM_PMU_TYPE_OS_GENERIC)
+		return;
+	library.tables[library.table_count] = (struct pfm_table){
+		.name = info.name,
+		.active = info.is_present,
+		.core = info.type == PFM_PMU_TYPE_CORE,
+		.arm_core = info.type == PFM_PMU_TYPE_CORE && text_starts_with(info.name, "arm_"),
+		.id = library.table_count + 1,
+		.first_event = info.first_event,
+	};
+	library.table_count++;
+}
+
 static void load(void)
 {
 	library.ready = bind_functions() && library.pfm_initialize() == PFM_SUCCESS;
+	for (pfm_pmu_t number = 0; library.ready && number < PFM_PMU_MAX; number++)
+		note_table(number);
 }
 
 bool pfm_is_installed(void)
@@ -59,27 +83,15 @@ bool pfm_is_installed(void)
 
 bool pfm_next_table(struct pfm_table *table)
 {
-	while (pfm_is_installed() && ++table->id < PFM_PMU_MAX) {
-		pfm_pmu_info_t info = {.size = sizeof(info)};
-
-		/* Its tables of the kernel's generic events would only repeat ours. */
-		if (library.pfm_get_pmu_info((pfm_pmu_t)table->id, &info) != PFM_SUCCESS ||
-		    info.type == PFM_PMU_TYPE_OS_GENERIC)
-			continue;
-		table->name = info.name;
-		table->active = info.is_present;
-		table->core = info.type == PFM_PMU_TYPE_CORE;
-		table->arm_core = table->core && text_starts_with(info.name, "arm_");
-		table->first_event = info.first_event;
-		return true;
-	}
-	return false;
+	if (!pfm_is_installed() || table->id == library.table_count)
+		return false;
+	*table = library.tables[table->id];
+	return true;
 }
 
-bool pfm_next_event(const struct pfm_table *table, struct pfm_event *event)
+static bool read_event(int index, struct pfm_event *event)
 {
 	pfm_event_info_t info = {.size = sizeof(info)};
-	int index = event->name ? library.pfm_get_event_next(event->index) : table->first_event;
 
 	if (index < 0 || library.pfm_get_event_info(index, PFM_OS_NONE, &info) != PFM_SUCCESS)
 		return false;
@@ -88,6 +100,12 @@ bool pfm_next_event(const struct pfm_table *table, struct pfm_event *event)
 				    .number = info.code,
 				    .index = index};
 	return true;
+}
+
+bool pfm_next_event(const struct pfm_table *table, struct pfm_event *event)
+{
+	return read_event(
+		event->name ? library.pfm_get_event_next(event->index) : table->first_event, event);
 }
 
 bool pfm_next_attribute(const struct pfm_event *event, struct pfm_attribute *attribute)
@@ -106,6 +124,13 @@ bool pfm_next_attribute(const struct pfm_event *event, struct pfm_attribute *att
 bool pfm_find(const struct pfm_table *table, const char *text, struct pfm_event *out)
 {
 	size_t length = strcspn(text, ":.");
+
+	/* libpfm4's own search is much faster, but sees only active tables. */
+	if (table->active) {
+		AUTO_FREE char *qualified = xasprintf("%s::%.*s", table->name, (int)length, text);
+
+		return read_event(library.pfm_find_event(qualified), out);
+	}
 
 	for (*out = (struct pfm_event){0}; pfm_next_event(table, out);)
 		if (!strncasecmp(out->name, text, length) && !out->name[length])

@@ -29,6 +29,9 @@ static void reclaim_modifier(struct parsed_event *event, const struct pfm_event 
 {
 	bool edge = text_equal(event->modifiers, "e");
 
+	if (!*event->modifiers)
+		return;
+
 	for (struct pfm_attribute attribute = {0}; pfm_next_attribute(found, &attribute);) {
 		if ((attribute.unit_mask || edge) && text_equal(attribute.name, event->modifiers)) {
 			text_append(&event->name.text, ":%s", event->modifiers);

@@ -142,22 +142,25 @@ static struct error *read_terms(struct parser *parser, struct terms *terms)
 	return NULL;
 }
 
-static bool are_modifiers(const char *text)
+static bool are_modifiers(const char *text, size_t length)
 {
-	return *text && !text[strspn(text, MODIFIER_LETTERS)];
+	return length && strspn(text, MODIFIER_LETTERS) >= length;
 }
 
 /* After a closing slash or brace, where the colon may be left out. */
 static struct error *read_modifiers(struct parser *parser, char **out)
 {
 	bool colon = accept(parser, ':');
-	struct word word = {0};
+	struct word word = {.source = parser->text};
+	size_t length = word_length(parser->text + parser->at, "");
 
-	TRY(take_word(parser, word_length(parser->text + parser->at, ""), &word));
+	if (!colon && !length)
+		return NULL;
+	TRY(take_word(parser, length, &word));
 	free(*out);
 	*out = word.text;
-	return (colon || *word.text) && !are_modifiers(word.text) ? syntax_refuse_modifier(&word, 0)
-								  : NULL;
+	return are_modifiers(parser->text + word.at, length) ? NULL
+							     : syntax_refuse_modifier(&word, 0);
 }
 
 /* A colon may also lead to a tracepoint or a unit mask, so only known letters are modifiers. */
@@ -167,7 +170,7 @@ static struct error *split_modifiers(struct parsed_event *event)
 
 	if (colon && !colon[1])
 		return syntax_refuse_modifier(&event->name, strlen(event->name.text));
-	if (colon && are_modifiers(colon + 1)) {
+	if (colon && are_modifiers(colon + 1, strlen(colon + 1))) {
 		text_append(&event->modifiers, "%s", colon + 1);
 		*colon = '\0';
 	}
@@ -205,7 +208,7 @@ static struct error *read_event(struct parser *parser, struct parsed_events *eve
 
 static struct error *read_group(struct parser *parser, struct parsed_events *events, int group)
 {
-	AUTO_FREE char *modifiers = NULL;
+	AUTO_FREE char *modifiers = xstrdup("");
 	size_t first = events->count;
 
 	do {

@@ -15,6 +15,12 @@ char **pmus_list(const struct sysroot *root)
 
 static bool is_core(const struct sysroot *root, const char *name)
 {
+	static const char *const ubiquitous[] = {"software", "tracepoint", "breakpoint",
+						 "kprobe",   "uprobe",	   "msr"};
+
+	for (size_t i = 0; i < ARRAY_SIZE(ubiquitous); i++)
+		if (text_equal(name, ubiquitous[i]))
+			return false;
 	return text_equal(name, "cpu") || sysroot_exists(root, PMU_DIR "/%s/cpus", name);
 }
 

@@ -108,6 +108,19 @@ static void print_subsystems(struct page *page, const struct value *entries)
 		 count);
 }
 
+/* There are thousands, and nearly all are safe to print as they are. */
+static void print_tracepoint(struct page *page, const char *name)
+{
+	size_t plain = 0;
+
+	while (name[plain] > ' ' && name[plain] <= '~')
+		plain++;
+	if (name[plain] || plain > PAGE_WIDTH - 2)
+		page_say(page, STYLE_PLAIN, "  %s", name);
+	else
+		fprintf(page->file, "  %s\n", name);
+}
+
 static void print_usable(struct page *page, const struct value *entries, enum listing_style style)
 {
 	const char *kind = "";
@@ -126,7 +139,7 @@ static void print_usable(struct page *page, const struct value *entries, enum li
 		if (!text_equal(kind, "tracepoint"))
 			print_row(page, entry);
 		else if (style != LISTING_OVERVIEW)
-			page_say(page, STYLE_PLAIN, "  %s", value_text(entry, "name"));
+			print_tracepoint(page, value_text(entry, "name"));
 		else if (opens_section)
 			print_subsystems(page, entries);
 	}

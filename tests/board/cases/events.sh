@@ -33,6 +33,7 @@ cpudwell list pmu libpfm4 -o unknown.json
 cpudwell stat --counters-only -e cpu_cycles,ld_spec,r4 -o unknown-counts.json -- true
 END
 
+# shellcheck disable=SC2016
 event='def event($name): first(.events[] | select(.name == $name));'
 check_json "doctor finds every counter free on both PMUs" doctor.json '
 	.pmus | length == 2 and all(.usable and .counters >= 4 and .counters_free == .counters)'

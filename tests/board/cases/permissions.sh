@@ -21,6 +21,7 @@ boot --cpus 1 --cpufreq none --append lockdown=confidentiality <<'END'
 cpudwell doctor -o lockdown.json
 END
 
+# shellcheck disable=SC2016
 verdict='def verdict($name): first(.checks[] | select(.name == $name));'
 allowed='[.permissions | .own_processes, .kernel_mode, .whole_system] | map(select(.)) | length'
 for level in 4 3 2 1; do
