@@ -148,7 +148,7 @@ static struct error *start(struct record_command *record)
 static void show_progress(struct record_command *record)
 {
 	struct recording_progress progress = recording_writer_progress(record->writer);
-	uint64_t seconds = record->elapsed_ns / NS_PER_S;
+	uint64_t seconds = (record->elapsed_ns + NS_PER_S / 2) / NS_PER_S;
 
 	if (record->quiet)
 		return;

@@ -1,5 +1,6 @@
 #include "recording/reader.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -8,6 +9,7 @@
 #include "recording/info.h"
 
 #define BATCH 256
+#define MAX_RUBBISH_MIB 256
 
 struct recording_reader {
 	struct stream_info *info;
@@ -19,6 +21,7 @@ struct recording_reader {
 	uint64_t sequence, time; /* of the chunk that is due, and of the last event */
 	bool corrupt;		 /* something was passed over since the last good chunk */
 	bool ended;
+	uint64_t fed, fed_at_sound_chunk;
 };
 
 bool recording_recognise(const void *head, size_t size)
@@ -167,13 +170,19 @@ struct error *recording_reader_feed(struct recording_reader *reader, const void 
 
 	TRY(read_preamble(reader, &in));
 	chunk_scanner_feed(&reader->scanner, in.at, cursor_left(&in));
+	reader->fed += size;
 	while ((result = chunk_scan(&reader->scanner, &content)) != CHUNK_INCOMPLETE) {
-		if (result == CHUNK_SOUND)
-			TRY(read_chunk(reader, &content));
-		else
-			reader->corrupt = true;
+		reader->corrupt |= result == CHUNK_CORRUPT;
+		if (result == CHUNK_CORRUPT)
+			continue;
+		reader->fed_at_sound_chunk = reader->fed;
+		TRY(read_chunk(reader, &content));
 	}
-	return NULL;
+	if (reader->fed - reader->fed_at_sound_chunk <= MAX_RUBBISH_MIB << 20)
+		return NULL;
+	return error_remedy(error_new("%d MiB in a row are damaged", MAX_RUBBISH_MIB),
+			    "to read the part before: head -c %" PRIu64 " FILE | cpudwell report -",
+			    reader->fed_at_sound_chunk);
 }
 
 struct error *recording_reader_finish(struct recording_reader *reader)

@@ -76,6 +76,7 @@ check "and keeps earlier ones" test -s all.json
 refused 1 'Is a directory' .
 refused 1 'stub.dwell: it ends before anything was measured' stub.dwell
 refused 1 'version 2' later.dwell
+refused 1 '256 MiB in a row are damaged' <(cat cut.dwell /dev/zero)
 refused 1 'ends before --from' --from 2s
 refused 1 'ends before --from' --from 2s -o late.pftrace
 refused 1 'no thread that ran belongs to process 7' --pid 7

@@ -1,4 +1,6 @@
 /* Reads a recording, and takes what comes out through analysis to a printed report. */
+#include <string.h>
+
 #include "base/memory.h"
 #include "recording/chunk.h"
 #include "recording/format.h"
