@@ -1,5 +1,7 @@
 #include "perf/counter_sampler.h"
 
+#include <fcntl.h>
+
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -10,6 +12,7 @@
 #define SURVEY_INTERVAL_NS (900 * NS_PER_MS)
 /* /proc/stat rounds to hundredths of a second, so less work than this may be none. */
 #define NOTICEABLE_WORK_NS (30 * NS_PER_MS)
+#define LONGEST_STAT_LINE 256
 #define RING_BYTES 16384
 
 struct sample {
@@ -35,6 +38,7 @@ struct sampler {
 	struct feed *feeds;	/* by tap */
 	struct cpu_rest *rests; /* by CPU */
 	uint64_t surveyed_at, survey_ns;
+	int stat_fd; /* closing it each time would start a grace period, which wakes other cores */
 };
 
 static int64_t find_tracepoint(const struct sysroot *root)
@@ -61,6 +65,7 @@ struct sampler *sampler_new(struct counter_plan *plan)
 		.tracepoint = find_tracepoint(plan->root),
 		.period = SHORTEST_INTERVAL_NS / MAX((uint64_t)tick.tv_nsec, NS_PER_MS) + 2,
 		.feeds = xcalloc(plan->tap_count, sizeof(*sampler->feeds)),
+		.stat_fd = openat(plan->root->fd, "proc/stat", O_RDONLY | O_CLOEXEC),
 		.rests = xcalloc((size_t)plan->machine->cpu_limit, sizeof(*sampler->rests)),
 	};
 	struct counter_request anchor = {
@@ -82,6 +87,7 @@ void sampler_free(struct sampler *sampler)
 {
 	if (!sampler)
 		return;
+	close_fd(&sampler->stat_fd);
 	free(sampler->feeds);
 	free(sampler->rests);
 	free(sampler);
@@ -187,8 +193,11 @@ bool sampler_survey(struct sampler *sampler, uint64_t now)
 {
 	if (sampler->surveyed_at && now < sampler->surveyed_at + SURVEY_INTERVAL_NS)
 		return false;
-	AUTO_FREE char *text = sysroot_read(sampler->plan->root, "proc/stat");
+	size_t size = ((size_t)sampler->plan->machine->cpu_limit + 1) * LONGEST_STAT_LINE;
+	AUTO_FREE char *text = xcalloc(size + 1, 1);
 
+	if (pread(sampler->stat_fd, text, size, 0) < 0)
+		text[0] = '\0';
 	sampler->survey_ns = now - sampler->surveyed_at;
 	sampler->surveyed_at = now;
 	for (char *rest = text, *line;

@@ -128,19 +128,48 @@ static int part_of_slot(const struct counter_slot *slot, enum counter_split spli
 	return slot->cpu == NO_INDEX ? NO_INDEX : part_of_cpu[slot->cpu];
 }
 
-static bool is_dead(const struct counter_layout *layout, const struct counter_slot *slot,
-		    const struct count *count)
+static bool is_called(const struct counter *counter, const char *name)
 {
-	const struct counter *counter = &layout->counters[slot->counter];
-	const char *name = counter->canonical ?: "";
+	return text_equal(counter->canonical ?: "", name);
+}
 
-	if (count->value || !(text_equal(name, "cycles") || text_equal(name, "instructions")))
+static bool stood_still(const struct counter_layout *layout, const struct counter *counter,
+			const struct count *count)
+{
+	if (count->value)
 		return false;
 	if (counter->modifiers)
 		return layout->scope == COUNTS_COMMAND && text_equal(counter->modifiers, "u") &&
 		       count->running_ns >= SURELY_IN_USER_MODE_NS;
 	/* perf wakes a core to read it. The module lets it sleep, and then nothing counts. */
 	return layout->scope != COUNTS_RAW_CPUS && count->running_ns >= SURELY_ALIVE_NS;
+}
+
+static size_t pool_index(const struct stream_info *info, size_t counter, int cluster)
+{
+	return counter * (info->machine.cluster_count + 1) + (size_t)(cluster + 1);
+}
+
+/* `pools` holds each counter's sum on each cluster. */
+static bool is_dead(const struct stream_info *info, const struct counter_slot *slot,
+		    const struct count *count, const struct count *pools)
+{
+	const struct counter_layout *layout = &info->counters;
+	const struct counter *counter = &layout->counters[slot->counter];
+
+	if (!stood_still(layout, counter, count))
+		return false;
+	if (is_called(counter, "cycles") || is_called(counter, "instructions"))
+		return true;
+	if (!is_called(counter, "branches") && !is_called(counter, "branch-misses") &&
+	    !is_called(counter, "cache-references") && !is_called(counter, "cache-misses"))
+		return false;
+	/* What stops instructions, and spares cycles, stops all the event counters. */
+	for (size_t i = 0; i < layout->counter_count; i++)
+		if (is_called(&layout->counters[i], "instructions"))
+			return stood_still(layout, &layout->counters[i],
+					   &pools[pool_index(info, i, slot->cluster)]);
+	return false;
 }
 
 /* A slot that never had a counter is taken to be like its `cluster`, and never like another. */
@@ -165,7 +194,7 @@ static void tally_add(struct tally *tally, const struct count *count, const stru
 
 static size_t pool_of(const struct stream_info *info, const struct counter_slot *slot)
 {
-	return slot->counter * (info->machine.cluster_count + 1) + (size_t)(slot->cluster + 1);
+	return pool_index(info, slot->counter, slot->cluster);
 }
 
 struct counter_table counter_table_new(const struct stream_info *info,
@@ -200,7 +229,7 @@ struct counter_table counter_table_new(const struct stream_info *info,
 		tally_add(tally, &summary->counts[i], &pools[pool_of(info, slot)], no_scale);
 		if (slot->cluster != NO_INDEX)
 			tally->cluster_mask |= UINT64_C(1) << (slot->cluster % 64);
-		if (is_dead(layout, slot, &summary->counts[i]))
+		if (is_dead(info, slot, &summary->counts[i], pools) && !tally->dead_count++)
 			tally->dead = slot;
 	}
 	return table;

@@ -22,7 +22,8 @@ struct tally {
 	uint64_t cluster_mask; /* the clusters that can count it, modulo 64 */
 	size_t slots;	       /* those that can count */
 	const char *refusal;   /* why one of the others cannot */
-	const struct counter_slot *dead;
+	size_t dead_count;
+	const struct counter_slot *dead; /* one of them */
 };
 
 struct counter_part {

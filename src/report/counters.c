@@ -61,15 +61,18 @@ static void add_count(struct value *parent, const char *key, const struct rows *
 		value_add_integer(parent, key, (int64_t)mean);
 }
 
-static char *describe_death(const struct rows *rows, const struct counter_slot *slot)
+static char *describe_death(const struct rows *rows, const struct tally *tally)
 {
-	const struct machine *machine = &rows->info->machine;
+	const struct counter_slot *slot = tally->dead;
 	char *text = xstrdup("the counter is dead: it stayed at 0");
 
-	if (slot->cpu != NO_INDEX)
-		text_append(&text, " on CPU %d", slot->cpu);
-	else if (slot->cluster != NO_INDEX && machine->cluster_count > 1)
-		text_append(&text, " on the %s cores", machine->clusters[slot->cluster].name);
+	if (tally->dead_count < tally->slots && slot->cpu != NO_INDEX)
+		text_append(&text, " on CPU %d%s", slot->cpu,
+			    tally->dead_count > 1 ? " and others" : "");
+	else if (tally->dead_count < tally->slots && slot->cluster != NO_INDEX)
+		text_append(&text, " on the %s cores%s",
+			    rows->info->machine.clusters[slot->cluster].name,
+			    tally->dead_count > 1 ? " and others" : "");
 	text_append(&text, " while time went by; firmware or a hypervisor may forbid counting");
 	return text;
 }
@@ -82,7 +85,7 @@ static char *explain(const struct rows *rows, const struct counter *counter,
 	case COUNT_UNSUPPORTED:
 		return xstrdup(counter->unsupported ?: tally->refusal ?: "it is not counted here");
 	case COUNT_DEAD:
-		return describe_death(rows, tally->dead);
+		return describe_death(rows, tally);
 	case COUNT_STARVED:
 		if (rows->layout->scope == COUNTS_RAW_CPUS)
 			return xstrdup(

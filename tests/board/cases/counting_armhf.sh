@@ -14,4 +14,5 @@ check_json "the sum over both PMUs" sum.json \
 # Without --icount, the emulator leaves the instruction counter at 0.
 check_json "a counter that stands still is flagged" dead.json \
 	'counter("cycles").value > 0 and (counter("instructions") | .value == null and (.reason | test("dead")))'
+check_json "and so are those that stand still with it" dead.json 'counter("branch-misses").value == null'
 check_no_text "and gives no ratio" dead.txt 'per cycle'

@@ -19,13 +19,16 @@ record hotplug -e r0,cycles -- sh -c 'board-load increments 5:100
 	echo 0 >/sys/devices/system/cpu/cpu5/online; sleep 1; echo 1 >/sys/devices/system/cpu/cpu5/online
 	sleep 0.5; board-load increments 5:23; board-load spin 1 1000 5'
 
-wakeups() { cat /sys/devices/system/cpu/cpu[1-7]/cpuidle/state*/usage | awk '{n += $1} END {print n}'; }
-during() { before=$(wakeups); sleep 20; echo $(($(wakeups) - before)); }
-sleep 10
-during >unwatched
-cpudwell record -o idle.dwell --duration 30s 2>/dev/null &
-sleep 5
-during >watched
+wakeups() {
+	for cpu in 1 2 3 4 5 6 7; do
+		cat /sys/devices/system/cpu/cpu$cpu/cpuidle/state*/usage | awk '{n += $1} END {print n}'
+	done >$1
+}
+cpudwell record -o idle.dwell --duration 40s 2>/dev/null &
+sleep 15
+wakeups before
+sleep 20
+wakeups after
 wait
 END
 
@@ -43,6 +46,6 @@ check_json "and the software event is not" crowded.json 'counter("cpu-clock").st
 check_json "hotplug loses nothing" hotplug.json 'counter("r0").value == 123'
 check_json "and sampling resumes" hotplug.json \
 	'[.series[-5:-1][] | counter("cycles").per_cpu["5"]] | all(. > 1e8)'
-# Reading the seven cores once a second would add 140.
-check "sleeping cores woke $(cat watched) times in 20 s, and $(cat unwatched) unwatched" \
-	test "$(cat watched)" -lt $(($(cat unwatched) + 70))
+# Reading them once a second would wake each 20 times. The kernel's own threads wake a few.
+paste before after | awk '{print $2 - $1}' | jq -s sort >wakeups.json
+check_json "most sleeping cores are not woken" wakeups.json 'length == 7 and .[3] < 8'
