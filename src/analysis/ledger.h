@@ -16,7 +16,10 @@ static inline void thread_settle(struct state *state, struct thread *thread)
 	if (thread->state == THREAD_RUNNING) {
 		thread->usage.run_ns += elapsed;
 		thread->usage.cluster_ns[cpu->cluster] += elapsed;
-		cpu->summary->command_run_ns += thread->in_command ? elapsed : 0;
+		if (thread->in_command)
+			cpu->summary->command_run_ns += elapsed;
+		else if (cpu->command_waiting)
+			thread->usage.delayed_command_ns += elapsed;
 	} else if (!state->gaps) {
 		thread->usage.wait_ns += elapsed;
 		thread->usage.worst_wait_ns =
@@ -32,9 +35,14 @@ static inline void thread_count(struct state *state, struct thread *thread, int 
 	if (thread->state < THREAD_WAITING)
 		return;
 	cpu->depth += change;
-	if (thread->in_command && cpu->selected) {
-		state->command_runnable += change;
-		state->command_waiting += thread->state == THREAD_WAITING ? change : 0;
+	if (!thread->in_command || !cpu->selected)
+		return;
+	state->command_runnable += change;
+	if (thread->state == THREAD_WAITING) {
+		if (cpu->current)
+			thread_settle(state, cpu->current);
+		cpu->command_waiting += change;
+		state->command_waiting += change;
 	}
 }
 

@@ -290,7 +290,7 @@ void runqueue_forget_queues(struct state *state)
 	for (int number = 0; number < state->summary->cpu_limit; number++) {
 		struct cpu_state *cpu = &state->cpus[number];
 
-		cpu->depth = 0;
+		cpu->depth = cpu->command_waiting = 0;
 		cpu->depth_known = false;
 		cpu->last_empty = 0;
 		if (cpu->occupant == OCCUPANT_SOME_THREAD)

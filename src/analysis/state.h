@@ -22,7 +22,7 @@ struct group_state {
 struct cpu_state {
 	struct thread *current; /* NULL for the idle task, and unless the occupant is known */
 	enum occupant occupant;
-	int depth;
+	int depth, command_waiting;
 	int absence; /* LEVEL_OFFLINE, LEVEL_SUSPENDED or 0 */
 	bool selected, depth_known, offline, in_gap;
 	bool saw_idle_entry; /* of the current sleep, so that its length is known */

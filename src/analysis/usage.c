@@ -11,6 +11,7 @@ void usage_add(struct usage *sum, const struct usage *more, size_t cluster_count
 	sum->wait_ns += more->wait_ns;
 	sum->worst_wait_ns = MAX(sum->worst_wait_ns, more->worst_wait_ns);
 	sum->switches += more->switches;
+	sum->delayed_command_ns += more->delayed_command_ns;
 	for (size_t i = 0; i < cluster_count; i++)
 		sum->cluster_ns[i] += more->cluster_ns[i];
 }

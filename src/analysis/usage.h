@@ -16,7 +16,8 @@ struct usage {
 	char name[THREAD_NAME_SIZE];
 	bool in_command;
 	uint64_t run_ns, wait_ns, worst_wait_ns, switches;
-	uint64_t cluster_ns[]; /* run time by cluster */
+	uint64_t delayed_command_ns; /* it ran while a thread of the command waited for that CPU */
+	uint64_t cluster_ns[];	     /* run time by cluster */
 };
 
 /* Busiest first. Rows with no time are left out. A zeroed table is empty. */

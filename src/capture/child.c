@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -11,6 +12,14 @@
 #define STATUS_NOT_RUNNABLE 126
 #define STATUS_NOT_FOUND 127
 #define STATUS_SIGNALLED 128
+
+/* The pages that the child may touch between being measured and running exec. */
+#define EXEC_GROWTH_KB 512
+
+struct last_words {
+	struct rusage usage; /* the kernel carries the peak of our copy's memory over exec */
+	int errnum;
+};
 
 static bool redirect(const int *stdio)
 {
@@ -35,61 +44,79 @@ static bool become(const struct identity *identity)
 }
 
 static void __attribute__((noreturn))
-run(int channel, const struct launch *launch, const struct identity *identity,
-    const struct inheritance *inheritance)
+run(int channel, struct last_words *last_words, const struct launch *launch,
+    const struct identity *identity, const struct inheritance *inheritance)
 {
+
 	char go;
 
 	inheritance_restore(inheritance);
+	send(channel, "", 1, MSG_NOSIGNAL);
 	if (read(channel, &go, 1) != 1)
 		_exit(STATUS_NOT_RUNNABLE);
-	if (redirect(launch->stdio) && become(identity))
+	if (redirect(launch->stdio) && become(identity) &&
+	    getrusage(RUSAGE_SELF, &last_words->usage) == 0)
 		execvp(launch->argv[0], launch->argv);
-
-	int errnum = errno;
-
-	send(channel, &errnum, sizeof(errnum), MSG_NOSIGNAL);
-	_exit(errnum == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_RUNNABLE);
+	last_words->errnum = errno;
+	_exit(errno == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_RUNNABLE);
 }
 
 struct error *child_fork(const struct launch *launch, const struct identity *identity,
 			 const struct inheritance *inheritance, struct child *out)
 {
+	void *shared = mmap(NULL, sizeof(struct last_words), PROT_READ | PROT_WRITE,
+			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	int ends[2];
+	char ready;
 
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+	*out = NO_CHILD;
+	out->last_words = shared == MAP_FAILED ? NULL : shared;
+	if (!out->last_words || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
 		return error_errno(errno, "cannot start %s", launch->argv[0]);
 	AUTO_CLOSE int theirs = ends[1];
 	pid_t pid = fork();
 
 	if (pid == 0) {
 		close(ends[0]);
-		run(theirs, launch, identity, inheritance);
+		run(theirs, shared, launch, identity, inheritance);
 	}
-	*out = NO_CHILD;
 	out->channel = ends[0];
 	out->pid = MAX(pid, 0);
 	if (pid < 0)
 		return error_errno(errno, "cannot start %s", launch->argv[0]);
 	out->program = xstrdup(launch->argv[0]);
+	/* Waiting for this also keeps the child's own start-up out of the window. */
+	close_fd(&theirs);
+	if (TEMP_FAILURE_RETRY(read(out->channel, &ready, 1)) <= 0)
+		return error_new("cannot start %s: it was killed", launch->argv[0]);
 	return NULL;
 }
 
 struct error *child_release(struct child *child)
 {
-	int errnum = 0;
+	char nothing;
 
-	/* exec closes the other end, so we read nothing unless it fails. */
+	/* The read ends when the other end closes, on exec or on exit. */
 	send(child->channel, "", 1, MSG_NOSIGNAL);
-	ssize_t got = TEMP_FAILURE_RETRY(read(child->channel, &errnum, sizeof(errnum)));
+	TEMP_FAILURE_RETRY(read(child->channel, &nothing, 1));
 	close_fd(&child->channel);
-	if (got != sizeof(errnum))
+
+	int errnum = child->last_words->errnum;
+
+	if (!errnum)
 		return NULL;
 	child_reap(child);
 	if (errnum == ENOENT)
 		return error_remedy(error_new("cannot run %s: command not found", child->program),
 				    "check the name and PATH; shell syntax needs sh -c '...'");
 	return error_errno(errnum, "cannot run %s", child->program);
+}
+
+uint64_t child_peak_bytes(const struct child *child)
+{
+	bool own = child->usage.ru_maxrss > child->last_words->usage.ru_maxrss + EXEC_GROWTH_KB;
+
+	return own ? (uint64_t)child->usage.ru_maxrss * 1024 : 0;
 }
 
 bool child_has_exited(const struct child *child)
@@ -120,6 +147,8 @@ void child_deinit(struct child *child)
 	close_fd(&child->channel);
 	if (held && child->pid)
 		child_reap(child);
+	if (child->last_words)
+		munmap(child->last_words, sizeof(*child->last_words));
 	free(child->program);
 	*child = NO_CHILD;
 }

@@ -9,6 +9,7 @@ struct child {
 	int channel;	 /* until it is released: our end of a socket pair */
 	int exit_status; /* -1 until it has been reaped */
 	struct rusage usage;
+	struct last_words *last_words; /* shared with it until it runs exec */
 	char *program;
 };
 
@@ -19,6 +20,9 @@ struct error *child_fork(const struct launch *launch, const struct identity *ide
 
 /* Returns once it has run exec. If that failed, it has been reaped. */
 struct error *child_release(struct child *child);
+
+/* After it has been reaped. 0 if its own peak is hidden beneath what it inherited. */
+uint64_t child_peak_bytes(const struct child *child);
 
 bool child_has_exited(const struct child *child);
 void child_reap(struct child *child);

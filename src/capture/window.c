@@ -70,8 +70,7 @@ static void push_exit(struct capture *capture, uint64_t time)
 	push_total(capture, time, TOTAL_COMMAND_STATUS, (uint64_t)child->exit_status);
 	push_total(capture, time, TOTAL_COMMAND_USER_NS, timeval_ns(child->usage.ru_utime));
 	push_total(capture, time, TOTAL_COMMAND_SYSTEM_NS, timeval_ns(child->usage.ru_stime));
-	push_total(capture, time, TOTAL_COMMAND_PEAK_BYTES,
-		   (uint64_t)child->usage.ru_maxrss * 1024);
+	push_total(capture, time, TOTAL_COMMAND_PEAK_BYTES, child_peak_bytes(child));
 }
 
 static void push_kernel_totals(struct capture *capture, uint64_t time)

@@ -49,6 +49,12 @@ static void put_line(struct page *page, enum style style, int indent, const char
 		text, styled ? "\033[0m" : "");
 }
 
+static void put_markdown(struct page *page, const char *text)
+{
+	for (; *text; text++)
+		fprintf(page->file, "%s%c", strchr("\\`*_[]<>|#&~$", *text) ? "\\" : "", *text);
+}
+
 void page_say(struct page *page, enum style style, const char *format, ...)
 {
 	AUTO_FREE char *raw = NULL;
@@ -57,6 +63,14 @@ void page_say(struct page *page, enum style style, const char *format, ...)
 	AUTO_FREE char *text = text_printable(raw);
 	int indent = (int)MIN(strspn(text, " "), PAGE_WIDTH / 2);
 
+	if (page->markdown) {
+		const char *emphasis = style == STYLE_HEADING ? "**" : "";
+
+		fputs(emphasis, page->file);
+		put_markdown(page, text + strspn(text, " "));
+		fprintf(page->file, "%s\n\n", emphasis);
+		return;
+	}
 	for (const char *rest = text; *(rest += strspn(rest, " "));) {
 		size_t length =
 			page->unwrapped ? strlen(rest) : text_fit(rest, PAGE_WIDTH - indent);
@@ -108,7 +122,7 @@ void grid_add_value(struct grid *grid, const struct value *value)
 		label = format_label("%.0f", number / 1000);
 		break;
 	case VALUE_REAL:
-		label = format_label("%.2f", number);
+		label = number < 1000 ? format_label("%.2f", number) : format_count(number);
 		break;
 	case VALUE_SHARE:
 		label = format_share(number);
@@ -176,7 +190,23 @@ static void print_columns(const struct grid *grid, struct page *page, const int 
 	}
 }
 
-void grid_print(struct grid *grid, struct page *page)
+static void print_markdown(const struct grid *grid, struct page *page)
+{
+	for (size_t i = 0; i < grid->count; i++) {
+		fputs("| ", page->file);
+		put_markdown(page, grid->cells[i].text);
+		bool ends_row = i + 1 == grid->count || !grid->cells[i + 1].column;
+
+		fputs(ends_row ? " |\n" : " ", page->file);
+		for (size_t column = 0; ends_row && i == grid->cells[i].column && column <= i;
+		     column++)
+			fprintf(page->file, "|---%s%s",
+				grid->cells[column].alignment == ALIGN_RIGHT ? ":" : "",
+				column == i ? "|\n" : "");
+	}
+}
+
+static void print_aligned(const struct grid *grid, struct page *page)
 {
 	AUTO_FREE int *widths = xcalloc(grid->count + 1, sizeof(*widths));
 	size_t columns = measure(grid, widths), first = 1;
@@ -192,6 +222,14 @@ void grid_print(struct grid *grid, struct page *page)
 		print_columns(grid, page, widths, first, end < columns ? end : SIZE_MAX);
 		first = end;
 	} while (first < columns);
+}
+
+void grid_print(struct grid *grid, struct page *page)
+{
+	if (page->markdown)
+		print_markdown(grid, page);
+	else
+		print_aligned(grid, page);
 
 	for (size_t i = 0; i < grid->count; i++)
 		free(grid->cells[i].text);

@@ -19,8 +19,9 @@ enum style {
 
 struct page {
 	FILE *file;
-	bool colour;	/* only on a terminal, and not under NO_COLOR */
-	bool unicode;	/* the environment names a UTF-8 locale */
+	bool colour;  /* only on a terminal, and not under NO_COLOR */
+	bool unicode; /* the environment names a UTF-8 locale */
+	bool markdown;
 	bool unwrapped; /* each paragraph is one line, for a reader that wraps it itself */
 };
 

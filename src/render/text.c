@@ -1,7 +1,6 @@
 /* The page's order, and its opening lines on the command. */
 #include "render/text.h"
 
-#include <ctype.h>
 #include <math.h>
 
 #include "base/memory.h"
@@ -9,15 +8,6 @@
 #include "base/units.h"
 
 #define TITLE_WIDTH 60
-
-double known_ns(const struct value *breakdown)
-{
-	double sum = 0;
-
-	FOR_EACH_VALUE(entry, breakdown)
-		sum += isdigit((unsigned char)entry->key[0]) ? (double)entry->integer : 0;
-	return sum;
-}
 
 static struct label duration_of(const struct value *record, const char *path)
 {
@@ -102,10 +92,23 @@ static void say_placement(struct page *page, const struct value *command)
 			 value_number(command, "mean_depth"), value_number(command, "max_depth"));
 }
 
+static void say_rival(struct page *page, const struct value *report)
+{
+	const struct value *rival = value_first(value_get(report, "command.waited_behind"));
+	double delay = value_number(rival, "delay_ns");
+
+	if (delay > NS_PER_MS &&
+	    delay > NOTEWORTHY_SHARE * value_number(report, "window.duration_ns"))
+		page_say(page, STYLE_PLAIN, "It waited %s behind %s (pid %.0f).",
+			 duration_of(rival, "delay_ns").text, value_text(rival, "name") ?: "?",
+			 value_number(rival, "pid"));
+}
+
 void text_report(struct page *page, const struct value *report, const struct text_options *options)
 {
 	say_headline(page, report);
 	say_placement(page, value_get(report, "command"));
+	say_rival(page, report);
 	page_gap(page);
 	text_counters(page, report, options);
 	text_cpus(page, report, options);

@@ -2,6 +2,10 @@
 #pragma once
 
 #include "render/page.h"
+#include "report/report.h"
+
+/* Less than this share of the time is not worth a sentence. */
+#define NOTEWORTHY_SHARE 0.05
 
 /* Zeroed, it folds a large machine into clusters and shortens large numbers. */
 struct text_options {
@@ -24,6 +28,3 @@ void text_quality(struct page *page, const struct value *report);
 
 /* The part of text_quality that says which measures fall short, and why. */
 void text_sources(struct page *page, const struct value *report);
-
-/* The sum of a breakdown's entries whose keys are numbers: the time whose level is known. */
-double known_ns(const struct value *breakdown);

@@ -7,9 +7,6 @@
 #include "base/units.h"
 #include "render/text.h"
 
-/* Below this share of the time, it is the ordinary delay of waking up. */
-#define NOTEWORTHY_SHARE 0.05
-
 static double ns_between(const struct value *depth, long lowest, long highest)
 {
 	double ns = 0;

@@ -1,7 +1,18 @@
 /* Histograms as records. */
+#include <ctype.h>
+
 #include "base/memory.h"
 #include "base/units.h"
 #include "report/sections.h"
+
+double known_ns(const struct value *breakdown)
+{
+	double sum = 0;
+
+	FOR_EACH_VALUE(entry, breakdown)
+		sum += isdigit((unsigned char)entry->key[0]) ? (double)entry->integer : 0;
+	return sum;
+}
 
 void add_valueless(struct value *breakdown, const struct histogram *time)
 {

@@ -3,11 +3,6 @@
 
 #include "report/sections.h"
 
-static void add_run_time(struct value *parent, const char *key, double ns)
-{
-	value_known_if(value_add_duration(parent, key, isnan(ns) ? 0 : (uint64_t)ns), !isnan(ns));
-}
-
 /* From hits if they followed it, else from its counters. */
 static double run_ns(const struct findings *findings, const struct cpu_summary *sum, int cluster)
 {
@@ -44,7 +39,7 @@ static void add_clusters(struct value *command, const struct findings *findings,
 
 		value_add_integer(row, "cluster", i);
 		value_add_text(row, "name", machine->clusters[i].name);
-		add_run_time(row, "run_ns", ns);
+		value_add_number(row, "run_ns", VALUE_DURATION, ns);
 		value_add_share(row, "share", ns / all_ns);
 		add_frequencies(row, findings->summary, &sum);
 		value_add_khz(row, "delivered_khz",
@@ -74,7 +69,7 @@ static void add_outcome(struct value *command, const struct findings *findings)
 		       exited && whole);
 	value_known_if(value_add_integer(command, "peak_memory_bytes",
 					 (int64_t)totals[TOTAL_COMMAND_PEAK_BYTES]),
-		       exited && whole);
+		       exited && whole && totals[TOTAL_COMMAND_PEAK_BYTES]);
 	value_known_if(value_add_duration(command, "throttled_ns", totals[TOTAL_THROTTLED_NS]),
 		       whole && summary_has_total(summary, TOTAL_THROTTLED_NS));
 	value_add_text(command, "reason", text_or_unknown(findings->info->unfollowed));
@@ -100,7 +95,7 @@ void add_command(struct value *report, const struct findings *findings, bool ste
 
 	if (!step)
 		add_outcome(command, findings);
-	add_run_time(command, "run_ns", ns);
+	value_add_number(command, "run_ns", VALUE_DURATION, ns);
 	value_known_if(value_add_duration(command, "wait_ns", summary->command_wait_ns),
 		       histogram_from(depth, 0));
 	add_depth(command, depth);

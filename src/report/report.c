@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "report/sections.h"
 
-#define SCHEMA 1
 #define USUAL_USAGE_ROWS 10
 
 static void add_window(struct value *report, const struct summary *summary)
@@ -88,7 +87,7 @@ struct value *report_build(const struct findings *findings, const struct report_
 {
 	struct value *report = value_new();
 
-	value_add_integer(report, "schema", SCHEMA);
+	value_add_integer(report, "schema", REPORT_SCHEMA);
 	add_window(report, findings->summary);
 	add_machine(report, findings->info);
 	add_measures(report, findings, options, false);

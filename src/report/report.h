@@ -5,6 +5,8 @@
 #include "report/counters.h"
 #include "report/value.h"
 
+#define REPORT_SCHEMA 1
+
 struct report_options {
 	struct counter_view counters;
 	size_t usage_rows; /* the most threads and processes to list, for the whole system */
@@ -19,3 +21,6 @@ struct value *report_build_step(const struct findings *findings,
 
 /* What --strict fails on: lost events, damage or a failed self-check. NULL if there is none. */
 struct error *report_strict(const struct value *report);
+
+/* The sum of a breakdown's entries whose keys are numbers: the time whose level is known. */
+double known_ns(const struct value *breakdown);

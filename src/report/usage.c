@@ -1,4 +1,5 @@
 /* The tables of threads and processes. */
+#include "base/memory.h"
 #include "base/units.h"
 #include "report/sections.h"
 
@@ -54,6 +55,33 @@ void add_usage(struct value *parent, const struct findings *findings, size_t mos
 	add_table(parent, "processes", findings, &findings->usage->processes, most_rows);
 }
 
+static int by_delay(const void *a, const void *b)
+{
+	return COMPARE((*(struct usage *const *)b)->delayed_command_ns,
+		       (*(struct usage *const *)a)->delayed_command_ns);
+}
+
+/* The processes that held a CPU while the command waited for it. */
+static void add_rivals(struct value *command, const struct usage_table *processes)
+{
+	struct value *table = value_add_list(command, "waited_behind");
+	AUTO_FREE struct usage **rivals = NULL;
+	size_t count = 0;
+
+	for (size_t i = 0; i < processes->count; i++)
+		if (processes->rows[i]->delayed_command_ns)
+			*ARRAY_PUSH(rivals, count) = processes->rows[i];
+	if (count)
+		qsort(rivals, count, sizeof(*rivals), by_delay);
+	for (size_t i = 0; i < MIN(count, COMMAND_THREADS); i++) {
+		struct value *row = value_add_record(table, NULL);
+
+		value_add_integer(row, "pid", rivals[i]->pid);
+		value_add_text(row, "name", text_or_unknown(rivals[i]->name));
+		value_add_duration(row, "delay_ns", rivals[i]->delayed_command_ns);
+	}
+}
+
 void add_command_threads(struct value *command, const struct findings *findings)
 {
 	if (!findings->usage || !findings->summary->has_command) {
@@ -69,4 +97,5 @@ void add_command_threads(struct value *command, const struct findings *findings)
 		add_row(table, findings, usage->rows[i]);
 		listed++;
 	}
+	add_rivals(command, &findings->usage->processes);
 }

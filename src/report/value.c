@@ -89,11 +89,19 @@ struct value *value_add_duration(struct value *parent, const char *key, uint64_t
 	return add_whole(parent, key, VALUE_DURATION, (int64_t)ns);
 }
 
+struct value *value_add_number(struct value *parent, const char *key, enum value_type type,
+			       double number)
+{
+	if (type == VALUE_REAL || type == VALUE_SHARE)
+		return add_fraction(parent, key, type, number);
+	if (!(fabs(number) < 0x1p62))
+		return value_add_unknown(parent, key);
+	return add_whole(parent, key, type, llround(number));
+}
+
 struct value *value_add_khz(struct value *parent, const char *key, double khz)
 {
-	if (!(fabs(khz) < 0x1p62))
-		return value_add_unknown(parent, key);
-	return add_whole(parent, key, VALUE_KHZ, llround(khz));
+	return value_add_number(parent, key, VALUE_KHZ, khz);
 }
 
 struct value *value_add_real(struct value *parent, const char *key, double real)

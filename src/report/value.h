@@ -60,6 +60,8 @@ struct value *value_add_text(struct value *parent, const char *key, const char *
 struct value *value_add_khz(struct value *parent, const char *key, double khz);
 struct value *value_add_real(struct value *parent, const char *key, double real);
 struct value *value_add_share(struct value *parent, const char *key, double share);
+struct value *value_add_number(struct value *parent, const char *key, enum value_type type,
+			       double number);
 
 /* Keeps a scalar that was just added only if it is known. */
 static inline void value_known_if(struct value *scalar, bool known)

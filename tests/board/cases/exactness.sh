@@ -23,7 +23,7 @@ cpus=$(nproc)
 board-load burst $cpus 700
 board-load migrate 3 300
 board-load burst $((2 * cpus)) 400 &
-board-load spin $((8 * cpus)) 600
+board-load spin $((12 * cpus)) $((cpus > 2 ? 700 : 3000))
 wait
 END
 cat >measure <<'END'
@@ -98,14 +98,19 @@ for run in "${runs[@]}"; do
 				else .entries == $entries and (.time_ns | near($ns; $window / 100)) end))' "${given[@]}"
 
 	# CPU 0 also runs the shell for a moment before and after the oracle is read.
-	oracle='.window.duration_ns as $window | [.cpus[] | .cpu as $cpu
+	jq -c '.window.duration_ns as $window | .cpus[] | .cpu as $cpu
 		| def grown($key): $last[0][$cpu][$key] - $first[0][$cpu][$key];
-		{ours: (.mean_depth * $window), oracle: grown("depth_ns"), outside: ($window - grown("time_ns"))}
-		| if $cpu == 0 then .ours -= .outside | .margin = 2 * .outside else . end | .margin += .oracle * 0.005]'
-	jq -c "$oracle"' | map((.ours / .oracle - 1) * 1e4 | round / 100)' "${given[@]}" "$run.json"
-	check_json "$run: each CPU's depth is within 0.5% of the oracle's" "$run.json" "$oracle"'
-		| all(.oracle as $oracle | .margin as $margin | .ours | near($oracle; $margin))' "${given[@]}"
+		(if $cpu == 0 then $window - grown("time_ns") else 0 end) as $outside
+		| {cpu, ours: (.mean_depth * $window - $outside), oracle: grown("depth_ns"), $outside}' \
+		"${given[@]}" "$run.json" >>integrals
 done
+
+# The emulator can stop a CPU for milliseconds between a change of nr_running and its tracepoint,
+# so the runs are taken together.
+jq -s 'group_by(.cpu) | map(([.[].oracle] | add) as $oracle
+	| {error: (([.[].ours] | add) / $oracle - 1), edges: (2 * ([.[].outside] | add) / $oracle)})' integrals >depth.json
+echo "depth against the oracle, in percent: $(jq -c 'map(.error * 1e4 | round / 100)' depth.json)"
+check_json "each CPU's depth is within 0.5% of the oracle's" depth.json 'all((.error | fabs) <= 0.005 + .edges)'
 
 # With delayed dequeue the oracle counts sleepers. The scheduler's own run and wait times do not.
 # shellcheck disable=SC2016
