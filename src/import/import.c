@@ -98,7 +98,7 @@ static struct error *check_useful(const struct import_request *request, const st
 			"each needs a thread id, a [CPU], a time in seconds and its fields: use "
 			"the "
 			"tool's default layout, and a trace clock such as local or mono");
-	if (trace->event_lines || converted)
+	if (trace->event_lines || trace->cpu_count || trace->online_cpu_count || converted)
 		return error_new("the trace has no sched_switch, cpu_idle or cpu_frequency events");
 	if (!request->head_size)
 		return error_new("it is empty");

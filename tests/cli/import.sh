@@ -90,6 +90,7 @@ refused "endless input" /dev/zero 'not a recording'
 refused "an empty file" /dev/null 'empty'
 refused "a compressed trace" <(head -n 9 ftrace.txt | gzip) 'zcat'
 refused "a trace of other events" <(grep softirq ftrace.txt) 'no sched_switch, cpu_idle or cpu_frequency'
+refused "a header alone" <(echo cpus=4) 'the trace has no'
 refused "a trace on a counter clock" <(sed -E 's/ 5000\.([0-9]+):/ \1:/' ftrace.txt) 'time in seconds'
 TMPDIR=$SCRATCH/none refused "a missing temporary folder" ftrace.txt 'set TMPDIR'
 
