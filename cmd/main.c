@@ -36,8 +36,7 @@ static void print_help(FILE *file)
 	      "queues, from one run.\n\n",
 	      file);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (commands[i].run)
-			fprintf(file, "  %-9s %s\n", commands[i].name, commands[i].summary);
+		fprintf(file, "  %-9s %s\n", commands[i].name, commands[i].summary);
 	fputs("\nExamples:\n"
 	      "  sudo cpudwell stat -- make -j8\n"
 	      "  sudo cpudwell record --duration 10s\n"
@@ -51,7 +50,7 @@ static int run(const char *name, int argc, char **argv)
 	struct nearest nearest = {.typed = name};
 
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
-		if (text_equal(name, commands[i].name) && commands[i].run)
+		if (text_equal(name, commands[i].name))
 			return commands[i].run(argc, argv);
 		nearest_offer(&nearest, commands[i].name);
 	}

@@ -94,8 +94,10 @@ static struct error *end_measuring(struct analysis *analysis)
 {
 	struct error *err = analysis->measuring ? end_step(analysis) : NULL;
 
-	if (analysis->measuring)
+	if (analysis->measuring) {
 		take_usage(analysis);
+		totals_fill_unknown(analysis->whole, analysis->state.info);
+	}
 	analysis->measuring = false;
 	analysis->begin_at = analysis->end_at = NEVER;
 	return err;

@@ -113,7 +113,10 @@ void summary_add(struct summary *sum, const struct summary *more)
 		count_add(&sum->counts[slot], &more->counts[slot]);
 	sum->hits += more->hits;
 	sum->repairs += more->repairs;
+	/* Neighbours share a reading of the kernel's totals, so only the outer two add slack. */
 	for (size_t kind = 0; kind < ARRAY_SIZE(sum->totals); kind++)
-		sum->totals[kind] += more->totals[kind];
+		sum->totals[kind] = kind == TOTAL_KERNEL_SLACK_NS
+					    ? MAX(sum->totals[kind], more->totals[kind])
+					    : sum->totals[kind] + more->totals[kind];
 	sum->totals_given |= more->totals_given;
 }

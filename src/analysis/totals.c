@@ -52,11 +52,23 @@ static void share_out(struct histogram *time, uint64_t ns, const struct histogra
 	}
 }
 
+/* Steps may be too short for the totals where their sum is not. Returns the time to fill. */
+static uint64_t start_over(struct histogram *time)
+{
+	if (histogram_get(time, LEVEL_UNKNOWN) <= histogram_from(time, 0))
+		return 0;
+	for (int level = 0; level < histogram_limit(time); level++) {
+		*histogram_bin(time, LEVEL_UNKNOWN) += histogram_get(time, level);
+		*histogram_bin(time, level) = 0;
+	}
+	return histogram_get(time, LEVEL_UNKNOWN);
+}
+
 /* Ticks are stretched to fit if rounding explains the difference. A real shortfall stays unknown.
  */
 static void fill_frequency(struct histogram *time, const struct histogram *kernel, uint64_t slack)
 {
-	uint64_t unknown = histogram_get(time, LEVEL_UNKNOWN), ticked = histogram_from(kernel, 0);
+	uint64_t unknown = start_over(time), ticked = histogram_from(kernel, 0);
 	uint64_t rounding = KERNEL_TICK_NS;
 
 	for (int level = 0; level < histogram_limit(kernel); level++)
@@ -67,9 +79,9 @@ static void fill_frequency(struct histogram *time, const struct histogram *kerne
 
 static void fill_idle(struct histogram *time, const struct histogram *kernel, uint64_t slack)
 {
-	uint64_t unknown = histogram_get(time, LEVEL_UNKNOWN);
+	uint64_t unknown = start_over(time);
 
-	if (!kernel->size || unknown / LEAST_PRECISION < slack)
+	if (!unknown || !kernel->size || unknown / LEAST_PRECISION < slack)
 		return;
 	share_out(time, MIN(unknown, histogram_from(kernel, 0)), kernel, 1);
 	uint64_t active = histogram_get(time, LEVEL_UNKNOWN);
@@ -93,6 +105,7 @@ void totals_fill_unknown(struct summary *summary, const struct stream_info *info
 				slack);
 		if (info->measures[MEASURE_IDLE].source == SOURCE_KERNEL_TOTALS) {
 			fill_idle(&cpu->time[CPU_IDLE], cpu_total(cpu, TOTAL_IDLE_NS), slack);
+			histogram_clear(&cpu->idle_entries);
 			histogram_add(&cpu->idle_entries, cpu_total(cpu, TOTAL_IDLE_ENTRIES));
 		}
 	}

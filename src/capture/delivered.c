@@ -1,8 +1,11 @@
 #include "capture/delivered.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "host/topology.h"
 #include "perf/syscall.h"
+
+#define ARM_CPU_CYCLES 0x11
 
 /* The msr PMU's event numbers. */
 enum clock {
@@ -24,25 +27,35 @@ struct cpu_clocks {
 
 struct delivered {
 	int msr_type; /* negative for cycle counters */
-	int cpu_limit;
+	const struct machine *machine;
 	uint64_t last_read;
 	struct cpu_clocks *cpus;
 };
+
+static struct perf_event_attr event_for(const struct delivered *delivered, int cpu,
+					unsigned int clock)
+{
+	const struct machine *machine = delivered->machine;
+
+	if (delivered->msr_type >= 0)
+		return (struct perf_event_attr){.type = (uint32_t)delivered->msr_type,
+						.config = clock};
+	/* ARMv7 counts generic cycles only on its one cycle counter, which the user's event needs.
+	 */
+	if (text_starts_with(machine->clusters[machine->cpus[cpu].cluster].pmu, "armv7"))
+		return (struct perf_event_attr){.type = PERF_TYPE_RAW, .config = ARM_CPU_CYCLES};
+	return (struct perf_event_attr){.type = PERF_TYPE_HARDWARE,
+					.config = PERF_COUNT_HW_CPU_CYCLES};
+}
 
 static bool open_cpu(struct delivered *delivered, int cpu)
 {
 	struct cpu_clocks *clocks = &delivered->cpus[cpu];
 
 	for (int clock = 0; clock < CLOCKS; clock++) {
-		struct perf_event_attr attr = {
-			.type = delivered->msr_type < 0 ? PERF_TYPE_HARDWARE
-							: (uint32_t)delivered->msr_type,
-			.config = delivered->msr_type < 0 ? PERF_COUNT_HW_CPU_CYCLES
-							  : (unsigned int)clock,
-			.read_format =
-				PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
-		};
+		struct perf_event_attr attr = event_for(delivered, cpu, (unsigned int)clock);
 
+		attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
 		close_fd(&clocks->fds[clock]);
 		clocks->last[clock] = (struct reading){0};
 		if (delivered->msr_type >= 0 || clock == CLOCK_APERF)
@@ -61,7 +74,7 @@ struct delivered *delivered_open(const struct sysroot *root, const struct machin
 	struct delivered *delivered = xcalloc(1, sizeof(*delivered));
 
 	delivered->msr_type = has_msr ? (int)sysroot_number(root, -1, PMU_DIR "/msr/type") : -1;
-	delivered->cpu_limit = machine->cpu_limit;
+	delivered->machine = machine;
 	delivered->cpus = xcalloc((size_t)machine->cpu_limit, sizeof(*delivered->cpus));
 	for (int cpu = 0; cpu < machine->cpu_limit; cpu++) {
 		delivered->cpus[cpu] = (struct cpu_clocks){.fds = {-1, -1, -1}};
@@ -76,7 +89,7 @@ void delivered_close(struct delivered *delivered)
 {
 	if (!delivered)
 		return;
-	for (int cpu = 0; cpu < delivered->cpu_limit; cpu++)
+	for (int cpu = 0; cpu < delivered->machine->cpu_limit; cpu++)
 		for (int clock = 0; clock < CLOCKS; clock++)
 			close_fd(&delivered->cpus[cpu].fds[clock]);
 	free(delivered->cpus);
@@ -117,7 +130,7 @@ void delivered_read(struct delivered *delivered, uint64_t time, struct merger *o
 	delivered->last_read = time;
 	if (out)
 		merger_push(out, LANE_CONTROL, &span);
-	for (int cpu = 0; cpu < delivered->cpu_limit; cpu++) {
+	for (int cpu = 0; cpu < delivered->machine->cpu_limit; cpu++) {
 		struct cpu_clocks *clocks = &delivered->cpus[cpu];
 		struct reading cycles = growth(clocks, CLOCK_APERF),
 			       tsc = growth(clocks, CLOCK_TSC), awake = growth(clocks, CLOCK_MPERF);

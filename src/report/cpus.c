@@ -155,17 +155,16 @@ static void add_activity(struct value *row, const struct cpu_summary *sum)
 }
 
 static void add_residency(struct value *row, const struct findings *findings,
-			  const struct cpuset *cpus, const struct cpu_summary *sum, bool step)
+			  const struct cpuset *cpus, const struct cpu_summary *sum)
 {
 	add_frequency(row, findings, sum);
 	add_clocks(row, findings, cpus, sum);
 	add_idle_levels(row, "idle_ns", &sum->time[CPU_IDLE]);
-	if (!step)
-		add_idle_states(row, findings, cpus, sum);
+	add_idle_states(row, findings, cpus, sum);
 	add_activity(row, sum);
 }
 
-static void add_cpu(struct value *row, const struct findings *findings, int number, bool step)
+static void add_cpu(struct value *row, const struct findings *findings, int number)
 {
 	const struct cpu_info *info = &findings->info->machine.cpus[number];
 	const struct cpu_summary *cpu = &findings->summary->cpus[number];
@@ -176,14 +175,14 @@ static void add_cpu(struct value *row, const struct findings *findings, int numb
 	value_add_integer(row, "cpu", number);
 	value_add_integer(row, "cluster", info->cluster);
 	value_known_if(value_add_integer(row, "domain", info->domain), info->domain != NO_INDEX);
-	add_residency(row, findings, &alone, cpu, step);
+	add_residency(row, findings, &alone, cpu);
 	value_known_if(value_add_integer(row, "frequency_changes", (int64_t)cpu->frequency_changes),
 		       traced && histogram_from(&cpu->time[CPU_FREQUENCY], 0));
 	add_depth(row, &cpu->time[CPU_DEPTH]);
 }
 
 static void add_group(struct value *row, const struct findings *findings,
-		      const struct cpuset *members, const struct group_summary *group, bool step)
+		      const struct cpuset *members, const struct group_summary *group)
 {
 	const struct histogram *awake = &group->time[GROUP_AWAKE_CPUS];
 	struct cpuset cpus = *members;
@@ -192,7 +191,7 @@ static void add_group(struct value *row, const struct findings *findings,
 	struct cpu_summary sum = sum_over(findings->summary, &cpus);
 
 	value_add_cpus(row, "cpus", &cpus);
-	add_residency(row, findings, &cpus, &sum, step);
+	add_residency(row, findings, &cpus, &sum);
 	value_known_if(value_add_duration(row, "all_idle_ns", histogram_get(awake, 0)),
 		       histogram_from(awake, 0));
 	add_levels(row, "busy_cpus_ns", &group->time[GROUP_BUSY_CPUS]);
@@ -212,7 +211,7 @@ static void add_cluster(struct value *row, const struct findings *findings, size
 		value_known_if(value_add_integer(row, "capacity", cluster->capacity),
 			       cluster->capacity);
 	}
-	add_group(row, findings, &cluster->cpus, &findings->summary->clusters[index], step);
+	add_group(row, findings, &cluster->cpus, &findings->summary->clusters[index]);
 }
 
 static void add_system(struct value *row, const struct findings *findings, bool step)
@@ -221,7 +220,7 @@ static void add_system(struct value *row, const struct findings *findings, bool 
 	const struct histogram *depth = &summary->system.time[GROUP_DEPTH];
 	uint64_t known = histogram_from(depth, 0), within = histogram_get(depth, 0);
 
-	add_group(row, findings, &summary->selected, &summary->system, step);
+	add_group(row, findings, &summary->selected, &summary->system);
 	value_known_if(value_add_duration(row, "queued_while_idle_ns",
 					  histogram_get(&summary->imbalance, 1)),
 		       known);
@@ -254,7 +253,7 @@ void add_cpus(struct value *report, const struct findings *findings, bool step)
 	struct value *table = value_add_list(report, "cpus");
 
 	FOR_EACH_CPU(cpu, &findings->summary->selected)
-		add_cpu(value_add_record(table, NULL), findings, cpu, step);
+		add_cpu(value_add_record(table, NULL), findings, cpu);
 	table = value_add_list(report, "clusters");
 	for (size_t i = 0; i < machine->cluster_count; i++)
 		add_cluster(value_add_record(table, NULL), findings, i, step);

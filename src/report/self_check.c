@@ -129,6 +129,8 @@ static const char *why_not_comparable(const struct findings *findings)
 	if (findings->info->measures[MEASURE_DEPTH].source == SOURCE_NONE &&
 	    !findings->info->transport[0])
 		return "nothing was traced";
+	if (summary->totals[TOTAL_DAMAGED_CHUNKS])
+		return "part of the recording is damaged";
 	if (!summary_has_total(summary, TOTAL_KERNEL_SPAN_NS))
 		return "the kernel's totals for this span were not recorded";
 	if (summary->totals[TOTAL_KERNEL_SPAN_NS] != summary->duration_ns)
