@@ -103,7 +103,7 @@ static void log_what_is_missing(const struct monitor *monitor)
 {
 	struct findings total = analysis_findings(monitor->analysis);
 	AUTO_VALUE struct value *report = report_build(&total, &(struct report_options){0});
-	AUTO_FREE char *notes = notes_text(total.info, report);
+	AUTO_FREE char *notes = notes_text(report);
 
 	fputs(notes, stderr);
 }

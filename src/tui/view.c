@@ -103,7 +103,7 @@ struct error *view_on_step(void *context, const struct findings *step)
 	set_rows(view);
 	note_columns(view, step->info->measures);
 	free(view->notes);
-	view->notes = notes_text(step->info, view->report);
+	view->notes = notes_text(view->report);
 	return NULL;
 }
 
