@@ -1,5 +1,6 @@
 #include "tui/columns.h"
 
+#include <ctype.h>
 #include <math.h>
 
 #include "base/memory.h"
@@ -21,11 +22,11 @@ static void put_figure(struct pen *pen, const struct column *column, const struc
 static void put_real(struct pen *pen, const struct column *column, const struct row *row,
 		     double value)
 {
-	int decimals = 2;
+	struct label text = format_label("%.2f", value);
 
-	while (decimals && text_width(format_label("%.*f", decimals, value).text) > column->width)
-		decimals--;
-	put_figure(pen, column, row, value, format_label("%.*f", decimals, value));
+	for (int decimals = 1; decimals >= 0 && (int)strlen(text.text) > column->width; decimals--)
+		text = format_label("%.*f", decimals, value);
+	put_figure(pen, column, row, value, text);
 }
 
 static void draw_field(const struct view *view, const struct column *column, const struct row *row,
@@ -41,7 +42,8 @@ static void draw_field(const struct view *view, const struct column *column, con
 		put_figure(pen, column, row, number, format_share(number));
 	else
 		put_figure(pen, column, row, number,
-			   format_label("%.0f", value->type == VALUE_KHZ ? number / 1000 : number));
+			   format_label("%ld",
+					lround(value->type == VALUE_KHZ ? number / 1000 : number)));
 }
 
 static void draw_idle(const struct view *view, const struct column *column, const struct row *row,
@@ -76,7 +78,8 @@ static double khz_at(const struct value *breakdown, double ns)
 	FOR_EACH_VALUE(entry, breakdown) {
 		ns -= (double)entry->integer;
 		if (ns < 0)
-			return strtod(entry->key, NULL) ?: NAN;
+			return isdigit((unsigned char)entry->key[0]) ? strtod(entry->key, NULL)
+								     : NAN;
 	}
 	return NAN;
 }

@@ -50,8 +50,27 @@ static char *printable(const struct pen *pen, const char *raw)
 	return text;
 }
 
+/* Most text is short and ASCII, and curses copies cells far faster than it decodes text. */
+static bool put_ascii(struct pen *pen, enum style style, const char *text)
+{
+	chtype cells[PAGE_WIDTH], look = attributes(pen, style);
+	int length = 0;
+
+	for (; text[length]; length++) {
+		if (length == PAGE_WIDTH || text[length] & 0x80)
+			return false;
+		cells[length] = (chtype)text[length] | look;
+	}
+	if (length)
+		mvaddchnstr(pen->line, pen->column, cells, length);
+	pen->column += length;
+	return true;
+}
+
 static void put(struct pen *pen, enum style style, const char *text)
 {
+	if (put_ascii(pen, style, text))
+		return;
 	if (pen->column < COLS && move(pen->line, pen->column) == OK) {
 		attrset((int)attributes(pen, style));
 		addnstr(text, (int)text_fit(text, COLS - pen->column));
