@@ -56,5 +56,6 @@ echo partial >textfile/.cpudwell.prom.new
 check_status "a new run takes over" 0 cpudwell monitor --textfile $file -i 100ms -n 2 -e cs,cs
 check "and clears what a killed one left" test "$(ls -A textfile)" = cpudwell.prom
 check "an event that is named twice has one series" test -z "$(grep -v '^#' $file | cut -d '}' -f 1 | sort | uniq -d)"
+# shellcheck disable=SC2016
 check_metrics "counted and traced switches agree" $file \
 	'sum("^cpu_switches_total") as $traced | sum("^cpu_events_total") | near($traced; 50 + $traced / 10)'

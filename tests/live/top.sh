@@ -27,11 +27,11 @@ check_status "a full disk ends it" 1 cpudwell top -i 10ms -o /dev/full
 check_text "with the cause" err 'No space left'
 
 start_top() {
-	run_then_note_modes "sh -c \"echo \\\$\\\$ >pid; exec cpudwell top -i 100ms $*\""
+	run_then_note_modes "sh -c \"echo \\\$\\\$ >pid; exec cpudwell top -i 100ms -e context-switches\""
 	shows '^thread +tid'
 }
 
-check "on a terminal it draws" start_top -e context-switches
+check "on a terminal it draws" start_top
 check_screen "a spinning thread is listed, as text" '^spin\?\[2J +[0-9]+ +[0-9.]+%'
 check_text "an event that was asked for has a column" screen '^CPU .*context-sw'
 press p
