@@ -16,11 +16,6 @@ side-by-side sh -c "
 side-by-side -s 4096 board-load pingpong 4 1000 >full.txt
 side-by-side taskset 1 sh -c 'echo 0 >/sys/devices/system/cpu/cpu5/online
 	echo 1 >/sys/devices/system/cpu/cpu5/online' >hotplug.txt
-cpudwell record -q --transport perf -o perf.dwell -- cpudwell record -q --transport bpf -o bpf.dwell -- \
-	board-load burst 12 1000
-for transport in perf bpf; do
-	cpudwell report --comm board-load -o $transport.json $transport.dwell
-done
 cp "$(which side-by-side)" /tmp
 /tmp/side-by-side board-suspend 2 >suspend.txt
 END
@@ -42,10 +37,18 @@ check "a CPU is seen to leave and to return" agree hotplug.txt perf 'leaving|dyi
 check "a suspend is seen to begin and to end" agree suspend.txt perf 'suspend|resume'
 check "and only once" test "$(hits suspend.txt bpf 'suspend|resume')" = 2
 
-# Each stamps a hit for itself, some microseconds apart.
+# Each stamps a hit for itself, so the host must not be able to stall the board in between.
+boot --icount 2 <<'END'
+cpudwell record -q --transport perf -o perf.dwell -- cpudwell record -q --transport bpf -o bpf.dwell -- \
+	board-load burst 12 400
+for transport in perf bpf; do
+	cpudwell report --threads all -o $transport.json $transport.dwell
+done
+END
 jq -s . perf.json bpf.json >both.json
 # shellcheck disable=SC2016
-check_json "the results are the same" both.json '.[0].command as $perf | .[1]
-	| .quality.transport == "bpf" and .quality.repairs == 0 and conserved
-	and (.command.run_ns | within_percent($perf.run_ns; 3))
-	and (.command.wait_ns | near($perf.wait_ns; $perf.run_ns * 0.03))'
+check_json "the results are the same" both.json '
+	def workers(figure): [.threads[] | select(.name == "board-load" and .tid != .pid) | figure] | add;
+	.[0] as $perf | .[1] | .quality.transport == "bpf" and .quality.repairs == 0 and conserved
+	and (workers(.run_ns) | within_percent($perf | workers(.run_ns); 1))
+	and (workers(.wait_ns) | near($perf | workers(.wait_ns); ($perf | workers(.run_ns)) / 100))'
