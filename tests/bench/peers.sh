@@ -76,15 +76,15 @@ bench_start() {
 	versus "\`list\`" ' ms' list.ms 'perf list' perf_list.ms 0.7 0.3
 }
 
-# record_ours NAME REQUESTS: the server workload, into NAME.dwell.
+# record_ours NAME COMMAND...: into NAME.dwell.
 record_ours() {
-	timed "$1" cpudwell record -q -o "$1.dwell" -- "${DETACHED[@]}" bench-load server "$2"
+	timed "$1" cpudwell record -q -o "$1.dwell" -- "${DETACHED[@]}" "${@:2}"
 	note_recording "$1" "$1.dwell"
 }
 
-# record_theirs NAME OPTION...: the same through perf, into NAME.data.
+# record_theirs NAME ZSTD_LEVEL COMMAND...: into NAME.data. Level 1 is what -z gives, and 0 is none.
 record_theirs() {
-	timed "$1" "${PERF_RECORD[@]}" -o "$1.data" "${@:2}" -- "${DETACHED[@]}" bench-load server "$(server_requests)"
+	timed "$1" "${PERF_RECORD[@]}" -o "$1.data" "--compression-level=$2" -- "${DETACHED[@]}" "${@:3}"
 	attempt "$1" perf report --stats -i "$1.data" || return 0
 	awk '$1 == "SAMPLE" { print $3; exit }' out >>"$1.events"
 	stat -c %s "$1.data" >>"$1.bytes"
@@ -92,8 +92,8 @@ record_theirs() {
 
 # Leaves ours.dwell and theirs.data, of about a million events each.
 need_traces() {
-	[[ -e ours.ms ]] || record_ours ours "$(server_requests)"
-	[[ -e theirs.ms ]] || record_theirs theirs
+	[[ -e ours.ms ]] || record_ours ours bench-load server "$(server_requests)"
+	[[ -e theirs.ms ]] || record_theirs theirs 0 bench-load server "$(server_requests)"
 }
 
 # per_million NAME RECORDING: NAME.ms, scaled by the events in the last round's file.
@@ -102,22 +102,26 @@ per_million() {
 }
 
 bench_trace() {
+	local name crowd=(perf bench sched messaging -g 10 -l "$(sized 100 10)")
 	for _ in $(seq "$(sized 3 1)"); do
-		record_ours ours "$(server_requests)"
-		record_theirs zipped -z
+		record_ours ours bench-load server "$(server_requests)"
+		record_theirs zipped 1 bench-load server "$(server_requests)"
+		record_ours crowd "${crowd[@]}"
+		record_theirs zipped_crowd 1 "${crowd[@]}"
 	done
 	need_traces
-	record_ours tenfold $(($(server_requests) * 10))
+	record_ours tenfold bench-load server $(($(server_requests) * 10))
 	for _ in $(seq "$(sized 7 2)"); do
 		timed report cpudwell report ours.dwell
 		timed timehist perf sched timehist -s -i theirs.data
 	done
 	timed report_tenfold cpudwell report tenfold.dwell
-	derive ours.each 'a / b' ours.bytes ours.events
-	derive zipped.each 'a / b' zipped.bytes zipped.events
+	for name in ours zipped crowd zipped_crowd; do derive $name.each 'a / b' $name.bytes $name.events; done
 	per_million report ours
 	per_million timehist theirs
-	versus 'On disk, for each event' ' bytes' ours.each 'perf record -z' zipped.each 0.5 0.25
+	versus 'On disk, for each event: the server' ' bytes' ours.each 'perf record -z' zipped.each 0.5 0.25
+	versus 'The same: 400 processes passing messages' ' bytes' crowd.each 'perf record -z' \
+		zipped_crowd.each 0.5 0.25
 	versus "\`report\`, for each million events" ' ms' report.scaled 'perf sched timehist -s' \
 		timehist.scaled 0.2 0.1
 	absolute "Peak memory of \`record\`, $(figure ours.events) events" ' MB' ours.mb 24 12 \
