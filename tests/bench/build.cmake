@@ -1,4 +1,6 @@
 if(NOT CMAKE_CROSSCOMPILING)
   add_test_program(bench-time tests/bench/time.c)
   add_test_program(bench-load tests/bench/load.c)
+  add_test_program(bench-read tests/bench/read.c)
+  target_link_libraries(bench-read PRIVATE cpudwell_static)
 endif()

@@ -79,6 +79,8 @@ bench_scale() {
 	for _ in $(seq "$(sized 3 1)"); do
 		! attempt few simulate 8 200 "$hits" || cat out >>few.ns
 		! attempt many simulate 256 100000 "$hits" || cat out >>many.ns
+		! attempt software bench-read page-faults || cat out >>software.ns
+		! attempt hardware bench-read cycles || cat out >>hardware.ns
 	done
 	derive growth.ratio 'a / b' many.ns few.ns
 
@@ -96,6 +98,8 @@ bench_scale() {
 	cells "\`report\` on \`perf script\` text, for each million events" "$(spread import.scaled ' ms')"
 	cells "The same, as a rate" "$(spread import.speed ' MB/s')"
 	cells "Its peak memory" "$(figure import.mb ' MB')"
+	cells "\`cpudwell_read\` of \`page-faults\`" "$(spread software.ns ' ns')"
+	cells "\`cpudwell_read\` of \`cycles\`" "$(spread hardware.ns ' ns')"
 }
 
 bench_board() {
