@@ -73,6 +73,18 @@ static void write_record(struct buffer *out, enum tag tag, const void *object)
 	for (size_t i = 0; i < (size_t)(count); i++)                                               \
 	write_record(out, tag, &(array)[i])
 
+struct error *info_check_limits(const struct stream_info *info)
+{
+	const struct counter_layout *layout = &info->counters;
+
+	if (layout->counter_count <= MAX_COUNTERS && layout->metric_count <= MAX_METRICS &&
+	    MAX(layout->slot_count, layout->target_count) <= MAX_SLOTS)
+		return NULL;
+	return error_remedy(error_new("a recording holds at most %d counters, in %d places",
+				      MAX_COUNTERS, MAX_SLOTS),
+			    "count fewer events");
+}
+
 void info_write_measures(struct buffer *out, const struct stream_info *info)
 {
 	WRITE_EACH(out, TAG_MEASURE, info->measures, MEASURE_COUNT);

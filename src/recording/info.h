@@ -5,6 +5,8 @@
 #include "model/stream.h"
 #include "recording/buffer.h"
 
+/* Refuses, before anything is recorded, what a reader would refuse afterwards. */
+struct error *info_check_limits(const struct stream_info *info);
 void info_write(struct buffer *out, const struct stream_info *info);
 
 /*

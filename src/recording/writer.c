@@ -83,6 +83,8 @@ static struct error *begin(struct sink *sink, const struct stream_info *info)
 	writer->info = info;
 	writer->encoder = encoder_new(info->machine.cpu_limit);
 	key_frame_init(&writer->state, info);
+	writer->failure = info_check_limits(info);
+	writer->stopped = writer->failure != NULL;
 
 	buffer_append(&writer->output, RECORDING_MAGIC, RECORDING_MAGIC_SIZE);
 	buffer_byte(&writer->output, RECORDING_VERSION);

@@ -294,6 +294,20 @@ static void full_chunks_come_back_exactly(void **state)
 	round_trip(7, 2 * MAX_CHUNK_EVENTS + 1, SIZE_MAX / 2);
 }
 
+static void what_could_not_be_read_is_not_written(void **state)
+{
+	const struct stream_info info = {.counters.counter_count = 1025};
+	struct recording_writer *writer = recording_writer_new(-1);
+	struct sink *sink = recording_writer_sink(writer);
+
+	(void)state;
+	assert_ok(sink->begin(sink, &info));
+	AUTO_ERROR struct error *err = recording_writer_flush(writer);
+
+	assert_non_null(strstr(err->message, "at most 1024 counters"));
+	recording_writer_free(writer);
+}
+
 /* Whoever adds a member is sent here: it needs a field in src/recording, and a line above. */
 static void the_structs_are_those_that_the_format_knows(void **state)
 {
@@ -314,6 +328,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(any_stream_comes_back_exactly),
 		cmocka_unit_test(full_chunks_come_back_exactly),
+		cmocka_unit_test(what_could_not_be_read_is_not_written),
 		cmocka_unit_test(the_structs_are_those_that_the_format_knows),
 	};
 
