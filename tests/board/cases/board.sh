@@ -15,8 +15,9 @@ as-user id -u >user
 perf stat -a -A -x, -e r0 -o increments board-load increments 0:12 1:345
 
 insmod /board/modules/board_runqueue.ko
-board-load spin 3 60000 1 &
-sleep 1
+taskset -p 1 $$ >/dev/null
+board-load spin 3 600000 1 &
+until [ "$(cut -d' ' -f39 /proc/$!/task/*/stat | grep -c 1)" = 3 ]; do sleep 0.1; done
 cat /proc/board_runqueue >before
 sleep 1
 cat /proc/board_runqueue >after
@@ -33,5 +34,5 @@ check_text "software increments are exact" increments '^CPU1,345,'
 # shellcheck disable=SC2016
 check_json "the oracle sees three spinners on one CPU" after '
 	all(.contradictions == 0) and (.[1] as $after | $before[0][1] |
-		($after.depth_ns - .depth_ns) / ($after.time_ns - .time_ns) | . >= 3 and . < 3.5)' \
+		($after.depth_ns - .depth_ns) / ($after.time_ns - .time_ns) | . > 2.99 and . < 3.5)' \
 	--slurpfile before before

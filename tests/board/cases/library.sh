@@ -14,13 +14,10 @@ as-user library-probe cycles 2>denied || true
 library-probe r0,r0,r0,r0,r0,r0,r0,r0 2>too_many || true
 
 # Pinned events on a CPU come before a thread's, and these leave it no counter there.
-perf stat -o /dev/null -C $big -e '{r0,r0,r0,r0,r0,r0}:D' &
-sleep 2
 user_access=/proc/sys/kernel/perf_user_access
 [ ! -e $user_access ] || echo 1 >$user_access
-taskset -c 0 library-probe r0:k "$journey" increments=5 >crowded
-kill $!
-wait
+perf stat -o perf -C $big -e '{r0,r0,r0,r0,r0,r0}:D' \
+	taskset -c 0 library-probe r0:k "$journey" increments=5 >crowded
 
 [ -e $user_access ] || exit 0
 library-probe r0:k,cycles "$journey" thread fork storm=3000 >in_user_mode
