@@ -2,9 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <stdint.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/vfs.h>
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -18,6 +20,15 @@ static bool leads_to(const struct stat *target, int fd)
 
 	return fstat(fd, &open_file) == 0 && open_file.st_dev == target->st_dev &&
 	       open_file.st_ino == target->st_ino;
+}
+
+/* A sync there has nothing to do, and would still wake a kernel worker. */
+static bool is_in_memory(int fd)
+{
+	struct statfs system;
+
+	return fstatfs(fd, &system) == 0 &&
+	       (system.f_type == TMPFS_MAGIC || (uint32_t)system.f_type == RAMFS_MAGIC);
 }
 
 struct error *destination_open(const char *path, struct destination *out)
@@ -46,6 +57,7 @@ struct error *destination_open(const char *path, struct destination *out)
 		return error_remedy(err, "name another file with -o");
 	}
 	out->is_file = fstat(out->fd, &status) == 0 && S_ISREG(status.st_mode);
+	out->needs_sync = out->is_file && !is_in_memory(out->fd);
 	return NULL;
 }
 
@@ -104,7 +116,7 @@ struct error *destination_sync(struct destination *destination)
 		.aio_fildes = (uint32_t)destination->fd,
 	};
 
-	if (!destination->is_file)
+	if (!destination->needs_sync)
 		return NULL;
 	if (!destination->has_synced)
 		syscall(SYS_io_setup, SYNCS_IN_FLIGHT, &destination->aio);

@@ -15,7 +15,7 @@ struct destination {
 	bool is_stdout;
 	bool kept_old;	 /* the file that was there is now "<path>.old" */
 	char *temporary; /* until the commit */
-	bool is_file, has_synced;
+	bool is_file, needs_sync, has_synced;
 	aio_context_t aio;
 };
 

@@ -85,6 +85,8 @@ static struct error *begin(struct sink *sink, const struct stream_info *info)
 	key_frame_init(&writer->state, info);
 	writer->failure = info_check_limits(info);
 	writer->stopped = writer->failure != NULL;
+	if (writer->stopped)
+		return NULL;
 
 	buffer_append(&writer->output, RECORDING_MAGIC, RECORDING_MAGIC_SIZE);
 	buffer_byte(&writer->output, RECORDING_VERSION);
