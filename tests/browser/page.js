@@ -15,7 +15,7 @@ const textOf = (selector) => browser.run((css) =>
   [...document.querySelectorAll(css)].map((node) => node.textContent), selector);
 const ranges = () => browser.run(() => charts.map(({ graph }) => graph.xAxisRange()));
 const press = (label) => browser.run((text) => [...document.querySelectorAll('button')]
-  .find((node) => node.textContent === text).click(), label);
+  .find((node) => node.textContent.startsWith(text)).click(), label);
 
 // The place on the screen of a time in a chart, which is scrolled into view.
 function pointAt(name, time, height = 0.5) {
@@ -122,8 +122,9 @@ test('time without a value is hatched, and a known step is not', async () => {
     const { plot, graph } = charts.find(({ name }) => name === 'Run queue of big, CPU 7');
     const canvas = plot.querySelector('canvas');
     const x = graph.toDomXCoord(ns) * canvas.width / canvas.clientWidth;
-    const { buffer } = canvas.getContext('2d').getImageData(x, 2, 8, 10).data;
-    return new Set(new Uint32Array(buffer)).size;
+    const pen = new OffscreenCanvas(8, 10).getContext('2d');
+    pen.drawImage(canvas, -Math.round(x), -2);
+    return new Set(new Uint32Array(pen.getImageData(0, 0, 8, 10).data.buffer)).size;
   }, time);
   for (const time of [6.3e9, 11.1e9, 16.3e9]) assert(await shades(time) > 1, `at ${time}`);
   assert.equal(await shades(3.05e9), 1);
@@ -131,7 +132,7 @@ test('time without a value is hatched, and a known step is not', async () => {
 
 test('names stay text', async () => {
   await browser.open('small.html');
-  await press('Show all 24');
+  await press('Show all');
   assert.deepEqual(await textOf('h1'), ['</script><script>console.log(1)</script><!--']);
   const names = await textOf('td bdi');
   for (const name of ['</script><b>', '<!--<script>', '<img src=x>', '"\'&amp;\\', '\ufffd?[2J']) {
@@ -143,9 +144,10 @@ test('names stay text', async () => {
 
 test('threads sort both ways', async () => {
   await browser.open('small.html');
-  await press('Show all 24');
+  await press('Show all');
   const tids = async () => (await textOf('section:last-of-type td:nth-child(2)')).map(Number);
-  const rising = Array.from({ length: 24 }, (unused, i) => 100 + i);
+  const rising = JSON.parse(fs.readFileSync('small.json')).threads.map(({ tid }) => tid)
+    .sort((a, b) => a - b);
   await press('tid');
   assert.deepEqual(await tids(), [...rising].reverse());
   await press('tid');

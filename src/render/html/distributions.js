@@ -6,8 +6,8 @@
 'use strict';
 
 const COLUMN_HEIGHT = 110;
-const MOST_COLUMNS = 20;
-const LABEL_LETTERS = 64; // that fit under a chart
+const MOST_COLUMNS = 16;
+const LABEL_LETTERS = 72; // that fit under a chart
 
 const hatched = new WeakMap();
 const isWorthNaming = ({ hatch, whole }) => !hatch || whole >= 0.005;
@@ -46,7 +46,7 @@ function columnChart(parts) {
   const tallest = Math.max(...parts.map(({ whole }) => whole));
   const letters = Math.max(...parts.map(({ name, hatch }) => (hatch ? 0 : name.length)));
   const every = Math.ceil(parts.length * (letters + 1) / LABEL_LETTERS);
-  const least = parts.length > MOST_COLUMNS ? 0.05 : 0.005;
+  const least = parts.length > MOST_COLUMNS + 1 ? 0.05 : 0.005;
   return element('div.columns', parts.map((part, i) => {
     const height = part.whole ? Math.max(1, part.whole / tallest * COLUMN_HEIGHT) : 0;
     const bar = patch(part);
@@ -83,8 +83,10 @@ function idleDistribution(cluster) {
 function depthDistribution(owner, name) {
   const { levels, known } = breakdown(owner.depth_ns);
   const cores = series.cpus.length;
-  const tail = Math.max(owner.depth_percentiles[99] + 1, 1.5 * cores);
-  const reach = Math.max(cores, Math.min(owner.max_depth, tail));
+  const widest = report.system.mean_depth === null ? owner : report.system;
+  const tail = Math.max(widest.depth_percentiles[90] + 1, 1.5 * cores);
+  const most = 2 * Math.max(cores, widest.mean_depth);
+  const reach = Math.max(cores, Math.min(widest.max_depth, tail, most));
   const width = 2 ** Math.max(0, Math.ceil(Math.log2(reach / MOST_COLUMNS)));
   const parts = [];
   for (let high = cores % width, low = 0; low <= reach; low = high + 1, high += width) {

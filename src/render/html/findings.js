@@ -1,7 +1,7 @@
 // The head of the page: what ran, on what, and what came of it.
 /* global report, series, element, breakdown, shortNameOf, clusterColour, splitBar, plural, sum,
    formatNumber, formatShare, formatDuration */
-/* exported title, subjectName, findings, machineLine */
+/* exported title, subjectName, countedScope, findings, machineLine */
 'use strict';
 
 const LONGEST_TITLE = 140;
@@ -26,13 +26,19 @@ function machineLine() {
     cores.length === series.clusters.length ? cores.join(' + ') : plural(series.cpus.length, 'CPU'),
     machine.kernel && `Linux ${machine.kernel}`,
     machine.architecture,
-    machine.hostname,
+    machine.hostname !== '(none)' && machine.hostname,
     date && `${date.slice(0, 10)} ${date.slice(11, 16)} UTC`,
   ].filter((part) => part).join(' · ');
 }
 
 function subjectName() {
-  return report.command.argv ? 'The command' : 'The chosen threads';
+  return report.command && report.command.argv ? 'The command' : 'The chosen threads';
+}
+
+function countedScope() {
+  const { scope } = report.counting;
+  if (scope === 'command') return subjectName().toLowerCase();
+  return scope === 'cgroups' ? 'the chosen cgroups' : 'all that ran on the CPUs';
 }
 
 // The mean number of CPUs at work, which is a lower bound if some of the time is unknown.
@@ -73,7 +79,7 @@ function depthTiles() {
   const { system } = report;
   if (!system.cores_enough) {
     return ['cores enough', 'queued while a core sat idle']
-      .map((about) => tile('', 'unknown', about));
+      .map((about) => tile('?', 'unknown', about));
   }
   const { known } = breakdown(system.depth_ns);
   const time = known < 0.95 * report.window.duration_ns ? 'known time' : 'the time';
@@ -97,8 +103,9 @@ function tiles(used, parts) {
 }
 
 function placeOf({ name, whole, khz, measuredKhz }, several) {
-  const clock = `at a ${khz ? 'mean' : 'measured'} ${Math.round((khz || measuredKhz) / 1000)} MHz`;
-  return [several && `${formatShare(whole)} on ${name}`, (khz || measuredKhz) && clock]
+  const mhz = Math.round((khz || measuredKhz) / 1000);
+  const clock = `at a ${khz ? 'mean' : 'measured'} ${mhz}\u00a0MHz`;
+  return [several && `${formatShare(whole)} on ${name}`, mhz && clock]
     .filter((words) => words).join(' ');
 }
 

@@ -1,6 +1,6 @@
 // Sortable tables: the threads, and the counters' totals.
 /* global report, series, element, button, shortNameOf, plural, formatCount, formatDuration,
-   formatShare, subjectName */
+   formatShare, subjectName, countedScope */
 /* exported threadTable, counterTable */
 'use strict';
 
@@ -101,5 +101,5 @@ function counterTable() {
     { title: 'Total', value: (row) => row.value, show: amount },
     ...clusterColumns(part, amount),
     { title: 'Notes', value: note, show: (text) => element('span.note', text) },
-  ], counters)] : [];
+  ], counters), element('p.faint', `Counted for ${countedScope()}.`)] : [];
 }

@@ -2,24 +2,25 @@
 /* global report, series, element, figure, legend, timeRows, column, meanOf, lacksOf, isKnown,
    frequenciesOf, idleLayers, nameOf, ink, heatColour, frequencyColour, clusterColour, LACKS,
    paintStack, paintDepth, paintHeat, formatShare, formatNumber, formatCount,
-   plural, sum, byLevel, subjectName */
+   plural, sum, byLevel, subjectName, countedScope */
 /* exported frequencyFigures, idleFigures, depthFigures, counterFigures, isLarge, hasCpus */
 'use strict';
 
 const ROW_HEIGHT = 30;
+const ROUND_TOPS = [1.2, 1.6, 2, 2.4, 3, 4, 5, 6, 8, 10, 12];
 const SHARE_TICKS = () => [[0, '0'], [0.5, '50%'], [1, '100%']];
 
 const isLarge = !series.cpus[0].idle;
 const hasCpus = (cluster) => series.cpus.filter((cpu) => cpu.cluster === cluster.cluster);
 const percent = (share) => formatShare(share, 1);
 
-// A round number at or above the highest value in view.
+// A round number just above the highest value in view.
 function topOf(layers, least) {
   return (first, last) => {
     const highest = layers.reduce((most, { values }) =>
       Math.max(most, ...values.slice(first, last + 1)), least) || 1;
     const decade = 10 ** Math.floor(Math.log10(highest));
-    return decade * [1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10].find((n) => n * decade >= highest * 0.9999);
+    return decade * ROUND_TOPS.find((factor) => factor * decade > highest * 1.02);
   };
 }
 
@@ -207,12 +208,13 @@ function depthHeatFigure() {
 
 function depthFigures() {
   if (!series.cpus.some((cpu) => isKnown(cpu.depth))) return [];
-  return [systemDepthFigure(), isLarge && depthHeatFigure(), ...series.clusters.map(clusterDepthFigure)]
-    .filter((node) => node);
+  return [systemDepthFigure(), isLarge && depthHeatFigure(),
+    ...series.clusters.map(clusterDepthFigure)].filter((node) => node);
 }
 
 // `columns` has one for each cluster, then the total, which stands in if there is no split.
-function rateFigure(title, about, columns, scale, format) {
+function rateFigure(title, unit, columns, scale = 1) {
+  const about = `${unit}, for ${countedScope()}`;
   const all = columns.map((text, i) => ({
     ...column(text, scale),
     name: i < report.clusters.length ? report.clusters[i].name : 'total',
@@ -230,33 +232,30 @@ function rateFigure(title, about, columns, scale, format) {
     layers,
     lacks: [{ ...LACKS.unknown, values: gaps }],
     height: 70,
-    format,
+    format: formatCount,
     top: topOf(layers, 0),
-    ticks: (top) => [0, top / 2, top].map((value) => [value, format(value)]),
-    whole: total.whole !== null && [format(total.whole), 'overall'],
+    ticks: (top) => [0, top / 2, top].map((value) => [value, formatCount(value)]),
+    whole: total.whole !== null && [formatCount(total.whole), 'overall'],
   }], layers.length > 1 ? layers : []);
 }
 
+// A CPU's clock runs whatever the CPU does, so its chart would be flat.
 function counterFigure(columns, i) {
   const { event, unit } = report.counters[i];
-  return unit === 'ns' ? rateFigure(event, 'seconds per second', columns, 1e9, formatCount)
-    : rateFigure(event, `${unit || 'events'} per second`, columns, 1, formatCount);
+  if (unit !== 'ns') return rateFigure(event, `${unit || 'events'} per second`, columns);
+  return !report.counting.scope.endsWith('cpus') && rateFigure(event, 'CPUs in use', columns, 1e9);
 }
 
-function metricFigure(columns, i) {
-  const { name, unit, counter } = report.metrics[i];
-  const about = `${report.counters[counter].event}: ${unit}`;
-  return name === 'ipc' ? rateFigure('IPC', 'instructions per cycle', columns, 1, formatCount)
-    : rateFigure(name, about, columns, 1, formatCount);
-}
-
+// Of the metrics, only IPC and percentages say more than their counters' charts.
 function counterFigures() {
   if (series.counter_readings < 3) return [];
-  const isIpc = (i) => report.metrics[i].name === 'ipc';
-  // Of the other metrics, only percentages say more than their counters' charts.
-  const isRatio = (i) => /^%/.test(report.metrics[i].unit);
-  const metrics = (wanted) =>
-    series.metrics.map((texts, i) => wanted(i) && metricFigure(texts, i));
-  return [...metrics(isIpc), ...series.counters.map(counterFigure), ...metrics(isRatio)]
-    .filter((node) => node);
+  const metrics = series.metrics.map((columns, i) => ({ ...report.metrics[i], columns }));
+  return [
+    ...metrics.filter(({ name }) => name === 'ipc')
+      .map(({ columns }) => rateFigure('IPC', 'instructions per cycle', columns)),
+    ...series.counters.map(counterFigure),
+    ...metrics.filter(({ unit }) => unit.startsWith('%'))
+      .map(({ counter, unit, columns }) =>
+        rateFigure(report.counters[counter].event, unit, columns)),
+  ].filter((node) => node);
 }
