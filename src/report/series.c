@@ -5,6 +5,7 @@
  */
 #include "report/series.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -100,6 +101,20 @@ static void set_step(struct series *series, uint64_t step_ns)
 	table->row_count = count;
 }
 
+static uint64_t fine_part(uint64_t amount, double share)
+{
+	return (uint64_t)fmin(round((double)amount * share * COUNT_FINENESS), 0x1p63);
+}
+
+static void add_count(struct series *series, size_t row, size_t slot, const struct count *count,
+		      double share)
+{
+	table_add_count(&series->table, row, slot,
+			&(struct count){fine_part(count->value, share),
+					fine_part(count->wanted_ns, share),
+					fine_part(count->running_ns, share)});
+}
+
 static struct error *on_step(void *context, const struct findings *findings)
 {
 	struct series *series = context;
@@ -110,7 +125,7 @@ static struct error *on_step(void *context, const struct findings *findings)
 	table_add(&series->table, row, step);
 	series->table.row_count = row + 1;
 	for (size_t slot = 0; series->follows_stream && slot < step->slot_count; slot++)
-		table_add_count(&series->table, row, slot, &step->counts[slot]);
+		add_count(series, row, slot, &step->counts[slot], 1);
 	if (!series->follows_stream)
 		analysis_set_step(series->analysis, series->step_ns - end % series->step_ns);
 	return NULL;
@@ -129,14 +144,6 @@ static void start_over(struct series *series)
 	series->last_read = series->last_stream_step = 0;
 }
 
-/* The part of an amount that falls between two shares of its span. The parts add up to it. */
-static uint64_t part_of(uint64_t amount, double from, double to)
-{
-	uint64_t until = to < 1 ? (uint64_t)((double)amount * to) : amount;
-
-	return until - MIN(until, from < 1 ? (uint64_t)((double)amount * from) : amount);
-}
-
 /* Readings do not come at the ends of steps, so each is spread over the time that it covers. */
 static void spread_count(struct series *series, const struct event *event, uint64_t from,
 			 uint64_t to)
@@ -151,13 +158,8 @@ static void spread_count(struct series *series, const struct event *event, uint6
 		if (row == table->row_count)
 			table->rows[table->row_count++].start_ns =
 				origin + (row - 1) * series->step_ns;
-		double begun = (double)(at - from) / (double)(to - from),
-		       done = (double)(end - from) / (double)(to - from);
-
-		table_add_count(table, row, event->tid,
-				&(struct count){part_of(event->count.value, begun, done),
-						part_of(event->count.wanted_ns, begun, done),
-						part_of(event->count.running_ns, begun, done)});
+		add_count(series, row, event->tid, &event->count,
+			  (double)(end - at) / (double)(to - from));
 	}
 }
 

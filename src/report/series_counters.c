@@ -110,11 +110,12 @@ size_t table_describe_counters(const struct series_table *table, struct value *p
 		rates_init(&lists[i], table, totals);
 	for (size_t row = 1; whole->slot_count && row < table->row_count; row++) {
 		const struct series_row *step = &table->rows[row];
+		uint64_t fine_ns = step->duration_ns * COUNT_FINENESS;
 		AUTO_VALUE struct value *report =
-			report_of(table, step->counts, step->duration_ns, whole, view);
+			report_of(table, step->counts, fine_ns, whole, view);
 
 		for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
-			fill(&lists[i], report, row, step->duration_ns);
+			fill(&lists[i], report, row, fine_ns);
 	}
 	value_add_integer(parent, "counter_readings", (int64_t)table->readings);
 	for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {

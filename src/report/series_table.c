@@ -9,6 +9,7 @@
 /* Beyond these, CPUs are rows of a heat map, and frequencies are charted by cluster. */
 #define MOST_CHARTED_CPUS 16
 #define MOST_CHARTED_DOMAINS 8
+#define MOST_HEAT_ROWS 256 /* beyond this, neighbours in a cluster share a row */
 
 #define TABLE_BYTES ((size_t)8 << 20)
 #define USUAL_COLUMNS 4 /* of a track */
@@ -50,7 +51,7 @@ enum subject_kind {
 
 struct subject {
 	enum subject_kind kind;
-	int index; /* in the machine; NO_INDEX for CPUs that stand in for a domain */
+	int index; /* of a domain or cluster; NO_INDEX for CPUs that stand in for a domain */
 	struct cpuset cpus;
 	unsigned int measures;
 	struct track tracks[TRACK_KINDS];
@@ -67,6 +68,26 @@ static void add_subject(struct series_table *table, enum subject_kind kind, int 
 	if (cpuset_count(&cpus))
 		*ARRAY_PUSH(table->subjects, table->subject_count) = (struct subject){
 			.kind = kind, .index = index, .cpus = cpus, .measures = measures};
+}
+
+static void add_cpu_rows(struct series_table *table, const struct cpuset *selected,
+			 unsigned int measures)
+{
+	const struct machine *machine = &table->info->machine;
+	int each = (cpuset_count(selected) - 1) / MOST_HEAT_ROWS + 1;
+
+	for (size_t i = 0; i < machine->cluster_count; i++) {
+		struct cpuset members = machine->clusters[i].cpus, row = {0};
+
+		cpuset_intersect(&members, selected);
+		FOR_EACH_CPU(cpu, &members) {
+			cpuset_add(&row, cpu);
+			if (cpuset_count(&row) < each && cpuset_next(&members, cpu + 1) >= 0)
+				continue;
+			add_subject(table, SUBJECT_CPU, 0, row, selected, measures);
+			row = (struct cpuset){0};
+		}
+	}
 }
 
 static void choose_subjects(struct series_table *table, const struct cpuset *selected)
@@ -88,10 +109,10 @@ static void choose_subjects(struct series_table *table, const struct cpuset *sel
 			add_subject(table, SUBJECT_DOMAIN, NO_INDEX, alone, selected, frequencies);
 		else if (!by_domain || machine->cpus[cpu].domain == NO_INDEX)
 			cpuset_add(&without_domain, cpu);
-		add_subject(table, SUBJECT_CPU, cpu, alone, selected,
-			    WITH(DEPTH) | WITH(BUSY) | (large ? 0 : WITH(IDLE)) |
-				    (by_domain ? 0 : WITH(MHZ)));
 	}
+	add_cpu_rows(table, selected,
+		     WITH(DEPTH) | WITH(BUSY) | (large ? 0 : WITH(IDLE)) |
+			     (by_domain ? 0 : WITH(MHZ)));
 	for (int i = 0; i < (int)machine->cluster_count; i++) {
 		add_subject(table, SUBJECT_DOMAIN, NO_INDEX, machine->clusters[i].cpus,
 			    &without_domain, frequencies);
@@ -177,34 +198,38 @@ static void add_cpu(struct track *track, enum track_kind kind, size_t row,
 	}
 }
 
-static void add_depth(struct subject *subject, size_t row, const struct summary *summary)
+static void add_depth(struct track *track, size_t row, const struct histogram *time)
 {
-	const struct histogram *time =
-		subject->kind == SUBJECT_CPU ? &summary->cpus[subject->index].time[CPU_DEPTH]
-		: subject->kind == SUBJECT_CLUSTER
-			? &summary->clusters[subject->index].time[GROUP_DEPTH]
-		: subject->kind == SUBJECT_SYSTEM ? &summary->system.time[GROUP_DEPTH]
-						  : &summary->command_depth;
-	struct track *track = &subject->tracks[TRACK_DEPTH];
-
 	track_add_span(track, row, time);
 	if (histogram_from(time, 0))
 		track_add_value(track, row, histogram_mean(time), histogram_from(time, 0));
 }
 
+static const struct histogram *group_depth(const struct subject *subject,
+					   const struct summary *summary)
+{
+	if (subject->kind == SUBJECT_CLUSTER)
+		return &summary->clusters[subject->index].time[GROUP_DEPTH];
+	return subject->kind == SUBJECT_SYSTEM ? &summary->system.time[GROUP_DEPTH]
+					       : &summary->command_depth;
+}
+
 static void add_measure(struct subject *subject, enum track_kind kind, size_t row,
 			const struct summary *summary)
 {
-	if (kind == TRACK_DEPTH) {
-		add_depth(subject, row, summary);
+	struct track *track = &subject->tracks[kind];
+
+	if (kind == TRACK_DEPTH && subject->kind != SUBJECT_CPU) {
+		add_depth(track, row, group_depth(subject, summary));
 		return;
 	}
 	FOR_EACH_CPU(cpu, &subject->cpus) {
-		if (kind == TRACK_ACTIVE_FREQUENCY)
-			add_active_frequencies(&subject->tracks[kind], row, &summary->cpus[cpu],
-					       summary);
+		if (kind == TRACK_DEPTH)
+			add_depth(track, row, &summary->cpus[cpu].time[CPU_DEPTH]);
+		else if (kind == TRACK_ACTIVE_FREQUENCY)
+			add_active_frequencies(track, row, &summary->cpus[cpu], summary);
 		else
-			add_cpu(&subject->tracks[kind], kind, row, &summary->cpus[cpu], summary);
+			add_cpu(track, kind, row, &summary->cpus[cpu], summary);
 	}
 }
 

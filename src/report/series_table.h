@@ -5,6 +5,9 @@
 
 #define WHOLE_ROW 0
 
+/* A step's counts and their times are multiplied by this, so that one event can span steps. */
+#define COUNT_FINENESS 256
+
 struct series_row {
 	uint64_t start_ns, duration_ns, lost_events;
 	struct count *counts; /* by slot; NULL while all are zero */

@@ -28,6 +28,9 @@ check_json "and start with it" series.json '.steps[0][0] == 3005000000'
 
 record-tides 256 1h 100 40 >large.dwell
 check_steps "256 CPUs get steps of 20 s for an hour" 20000000000 180 large.dwell
+record-tides 1024 1m 100 8 >huge.dwell
+check_steps "1,024 CPUs get steps too" 1000000000 60 huge.dwell
+check_json "and share 256 rows" series.json '[.cpus[].cpu_count] == [range(256) | 4]'
 record-tides 16 20s 2000 31 >dense.dwell
 cpudwell report --interval 10ms -o page.html dense.dwell
 check "the densest small machine stays within 2 MB" test "$(stat -c %s page.html)" -le 2000000
@@ -46,7 +49,7 @@ check_json "the findings are those of the JSON report" report.json \
 	'[., $whole[0] | .system.cores_enough, .system.busy_ns, .threads, .quality] | .[:4] == .[4:]' \
 	--slurpfile whole whole.json
 
-# Rounds of 70 ms do not line up with the steps, and the last step is not a whole one.
+# Rounds of 70 ms do not line up with the steps, so most readings span two.
 record-tides 4 21s 300 8 >uneven.dwell
 cpudwell report -o page.html uneven.dwell
 embedded page.html series

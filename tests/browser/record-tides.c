@@ -94,6 +94,9 @@ static uint32_t tid_of(int cpu, uint32_t thread)
 static void take_snapshot(struct tides *tides, uint64_t time)
 {
 	add(tides, time, EVENT_SNAPSHOT_BEGIN, 0, 0);
+	for (uint32_t i = 0; i < (uint32_t)tides->cpus * MOST_THREADS; i++)
+		TEXT_COPY(add(tides, time, EVENT_THREAD_NAME, 0, tid_of(0, i))->name,
+			  names[i / 2 % ARRAY_SIZE(names)]);
 	add(tides, time, EVENT_SNAPSHOT_END, 0, 0)->lists_threads = 1;
 }
 
@@ -173,9 +176,6 @@ static struct error *flush(struct tides *tides, struct sink *sink)
 
 static struct error *generate(struct tides *tides, struct sink *sink, uint64_t rounds)
 {
-	for (uint32_t i = 0; i < (uint32_t)tides->cpus * MOST_THREADS; i++)
-		TEXT_COPY(add(tides, START, EVENT_THREAD_NAME, 0, tid_of(0, i))->name,
-			  names[i / 2 % ARRAY_SIZE(names)]);
 	take_snapshot(tides, START);
 	add(tides, START, EVENT_WINDOW_OPEN, 0, 0);
 	for (uint64_t round = 0; round < rounds; round++) {

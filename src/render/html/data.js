@@ -1,7 +1,7 @@
 // The embedded report and series. A layer is a column of the series with a name and a look.
 /* global printable, sum, ink, frequencyColour, idleColour, LACKS */
-/* exported report, series, edges, column, meanOf, lacksOf, frequenciesOf, idleLayers, isKnown,
-   nameOf, shortNameOf, byLevel, breakdown */
+/* exported report, series, edges, coreCount, column, meanOf, lacksOf, frequenciesOf, idleLayers,
+   isKnown, nameOf, shortNameOf, byLevel, breakdown */
 'use strict';
 
 function embedded(id) {
@@ -17,6 +17,7 @@ const series = embedded('series-data');
 const edges = [...series.steps.map(([start]) => start),
   report.window.start_ns + report.window.duration_ns];
 
+const coreCount = series.system[0].cpu_count;
 const SHARE_SCALE = 10000;
 
 // What is not known is null.

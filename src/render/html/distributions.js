@@ -1,7 +1,7 @@
 // Figures for the whole window.
 /* global report, series, element, figure, legend, swatch, textOn, ink, breakdown, frequenciesOf,
    idleLayers, lacksOf, isKnown, isLarge, hasCpus, nameOf, formatShare, plural, sum,
-   subjectName, byLevel */
+   subjectName, byLevel, coreCount */
 /* exported distributionFigures, splitBar, paintPatches */
 'use strict';
 
@@ -82,7 +82,7 @@ function idleDistribution(cluster) {
 // Equal bins, one of which ends at the number of cores. The last takes in a long, thin tail.
 function depthDistribution(owner, name) {
   const { levels, known } = breakdown(owner.depth_ns);
-  const cores = series.cpus.length;
+  const cores = coreCount;
   const widest = report.system.mean_depth === null ? owner : report.system;
   const tail = Math.max(widest.depth_percentiles[90] + 1, 1.5 * cores);
   const most = 2 * Math.max(cores, widest.mean_depth);

@@ -1,11 +1,10 @@
 // The head of the page: what ran, on what, and what came of it.
 /* global report, series, element, breakdown, shortNameOf, clusterColour, splitBar, plural, sum,
-   formatNumber, formatShare, formatDuration */
+   formatNumber, formatShare, formatDuration, coreCount */
 /* exported title, subjectName, countedScope, findings, machineLine */
 'use strict';
 
 const LONGEST_TITLE = 140;
-const ENOUGH_SHARE = 0.9;
 
 function title() {
   const { command } = report;
@@ -23,7 +22,7 @@ function machineLine() {
   return [
     formatDuration(span.duration_ns) + from,
     machine.model,
-    cores.length === series.clusters.length ? cores.join(' + ') : plural(series.cpus.length, 'CPU'),
+    cores.length === series.clusters.length ? cores.join(' + ') : plural(coreCount, 'CPU'),
     machine.kernel && `Linux ${machine.kernel}`,
     machine.architecture,
     machine.hostname !== '(none)' && machine.hostname,
@@ -78,16 +77,17 @@ function tile(figure, unit, about) {
 function depthTiles() {
   const { system } = report;
   if (!system.cores_enough) {
-    return ['cores enough', 'queued while a core sat idle']
+    return ['how many cores were enough', 'time queued while a core sat idle']
       .map((about) => tile('?', 'unknown', about));
   }
-  const { known } = breakdown(system.depth_ns);
+  const { levels, known } = breakdown(system.depth_ns);
   const time = known < 0.95 * report.window.duration_ns ? 'known time' : 'the time';
-  const enough = Object.entries(system.cores_enough);
-  const [cores, share] = enough.find(([, part]) => part >= ENOUGH_SHARE) || enough.pop();
+  const cores = Math.max(1, system.depth_percentiles[90]);
+  const share = sum(levels.filter(({ level }) => level <= cores).map(({ ns }) => ns)) / known;
+  const noun = cores === 1 ? 'core' : 'cores';
   return [
-    tile(cores, cores === '1' ? 'core' : 'cores',
-      `enough for ${share < ENOUGH_SHARE ? 'only ' : ''}${formatShare(share)} of ${time}`),
+    tile(String(cores), `${noun} ${cores > coreCount ? 'would be ' : ''}enough`,
+      `for ${formatShare(share)} of ${time}`),
     tile(formatShare(system.queued_while_idle_ns / known), `of ${time}`,
       'queued while a core sat idle'),
   ];
@@ -96,7 +96,7 @@ function depthTiles() {
 function tiles(used, parts) {
   return element('div.tiles',
     used && tile(`${used.bound ? '≥ ' : ''}${formatNumber(used.cores)}`,
-      `of ${plural(series.cpus.length, 'core')}`, `used on average by ${used.who.toLowerCase()}`),
+      `of ${plural(coreCount, 'core')}`, `used on average by ${used.who.toLowerCase()}`),
     depthTiles(),
     parts.length > 1 && element('div.tile.wide', splitBar(parts, true),
       element('span', 'running time by cluster')));

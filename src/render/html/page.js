@@ -18,7 +18,7 @@ function section(heading, contents, controls) {
 }
 
 function activeSwitch() {
-  return series.domains.some((domain) => isKnown(domain.active_frequency)) &&
+  return series.domains.some((of) => isKnown(of.frequency) && isKnown(of.active_frequency)) &&
     element('div.controls',
       button('All time', () => change({ whileActive: false }), !settings.whileActive),
       button('Active time', () => change({ whileActive: true }), settings.whileActive));
@@ -48,12 +48,14 @@ function orUnknown(figures, measure) {
 
 function timeSections() {
   if (series.steps.length < 2) return [];
-  return element('div', zoomBar(),
-    section('Frequency', orUnknown(frequencyFigures(settings.whileActive), 'frequency'),
-      activeSwitch()),
-    section('Idle states', orUnknown(idleFigures(), 'idle')),
-    section('Run queues', orUnknown(depthFigures(), 'depth')),
-    section('Counters', counterFigures()));
+  const figures = [frequencyFigures(settings.whileActive), idleFigures(), depthFigures(),
+    counterFigures()];
+  const [frequency, idle, depth, counters] = figures;
+  return figures.flat().length > 0 && element('div', zoomBar(),
+    section('Frequency', orUnknown(frequency, 'frequency'), activeSwitch()),
+    section('Idle states', orUnknown(idle, 'idle')),
+    section('Run queues', orUnknown(depth, 'depth')),
+    section('Counters', counters));
 }
 
 // The tables keep their order through a redraw.

@@ -96,10 +96,10 @@ function counterTable() {
     row.reason,
   ].filter((words) => words).join('; ');
   const part = (row, i) => (row.per_cluster && i in row.per_cluster ? row.per_cluster[i] : null);
-  return counters.length ? [sortableTable([
+  return counters.length ? [element('div.noted', sortableTable([
     { title: 'Counter', value: (row) => row.event },
     { title: 'Total', value: (row) => row.value, show: amount },
     ...clusterColumns(part, amount),
-    { title: 'Notes', value: note, show: (text) => element('span.note', text) },
-  ], counters), element('p.faint', `Counted for ${countedScope()}.`)] : [];
+    { title: 'Notes', value: note },
+  ], counters)), element('p.faint', `Counted for ${countedScope()}.`)] : [];
 }

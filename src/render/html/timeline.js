@@ -40,11 +40,11 @@ function stackChart(track, layers, settings) {
   };
 }
 
-// Rows are ordered by cluster, then by number.
+// Rows are ordered by cluster, then by number. On the largest machines each holds several CPUs.
 function heatFigure(title, about, key, { scale, low, high, format }) {
-  const cpus = series.clusters.flatMap(hasCpus);
+  const { cpus } = series;
   const layers = cpus.map((cpu) => ({
-    name: `CPU ${cpu.cpus}`, ...meanOf(cpu[key]), lacks: lacksOf(cpu[key]),
+    name: nameOf(cpu), ...meanOf(cpu[key]), lacks: lacksOf(cpu[key]),
   }));
   const shades = Array.from({ length: 101 }, (unused, i) => scale(i / 100));
   const every = 2 ** Math.ceil(Math.log2(cpus.length / 8));
@@ -57,7 +57,7 @@ function heatFigure(title, about, key, { scale, low, high, format }) {
     format,
     colourOf: (value) =>
       shades[Math.round(100 * Math.max(0, Math.min(1, (value - low) / (high - low || 1))))],
-    ticks: () => cpus.map((cpu, row) => [1 - (row + 0.5) / cpus.length, cpu.cpus])
+    ticks: () => cpus.map((cpu, row) => [1 - (row + 0.5) / cpus.length, `${parseInt(cpu.cpus)}`])
       .filter((tick, row) => row % every === 0),
   }], [{ scale, before: format(low), name: format(high) + (key === 'depth' ? ' or more' : '') }]);
 }
