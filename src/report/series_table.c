@@ -182,7 +182,7 @@ static void add_cpu(struct track *track, enum track_kind kind, size_t row,
 								       : CPU_FREQUENCY];
 
 	track_add_span(track, row, time);
-	if (!track_kinds[kind].scale)
+	if (track_kinds[kind].scale == 0)
 		track_add_base(track, row, histogram_from(time, LEVEL_UNKNOWN));
 	if (kind == TRACK_FREQUENCY)
 		add_frequencies(track, row, time, summary);

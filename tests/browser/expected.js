@@ -60,7 +60,9 @@ function expected(chart, layer, step, whileActive) {
   if (chart.name.startsWith('Each CPU')) {
     return [heatValue(chart, layer, step), chart.name.includes('frequency') ? 0.501 : 0.0005];
   }
-  if (layer.lack) return [Number(step.counters[0].value === null), 0];
+  const suspended = share([step.system], 'depth_ns', (key) => key === 'suspended');
+  if (layer.name === 'suspended') return [suspended, 0.00005];
+  if (layer.lack) return [step.counters[0].value === null ? 1 - suspended : 0, 0.00005];
   const value = counterValue(chart, layer, step);
   return [value, value * 0.0005];
 }

@@ -87,7 +87,7 @@ function depthTiles() {
   const noun = cores === 1 ? 'core' : 'cores';
   return [
     tile(String(cores), `${noun} ${cores > coreCount ? 'would be ' : ''}enough`,
-      `for ${formatShare(share)} of ${time}`),
+      `for ${report.command ? 'the system, ' : ''}${formatShare(share)} of ${time}`),
     tile(formatShare(system.queued_while_idle_ns / known), `of ${time}`,
       'queued while a core sat idle'),
   ];

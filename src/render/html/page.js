@@ -1,7 +1,8 @@
 // The page's order, and the switches that redraw it.
 /* global report, series, element, button, title, machineLine, findings, frequencyFigures,
    idleFigures, depthFigures, counterFigures, counterTable, distributionFigures, threadTable,
-   isKnown, view, wholeRange, zoomTo, timeLabel, drawCharts, dropCharts, paintPatches, formatDuration */
+   isKnown, view, wholeRange, zoomTo, timeLabel, drawCharts, dropCharts, paintPatches,
+   formatDuration */
 'use strict';
 
 const darkWanted = window.matchMedia('(prefers-color-scheme: dark)');
@@ -33,6 +34,7 @@ function zoomBar() {
   view.onZoom = () => {
     range.textContent = `${view.range.map((time) => timeLabel(time)).join(' to ')}${steps}.`;
     reset.disabled = view.range.every((time, i) => time === wholeRange[i]);
+    document.body.classList.toggle('zoomed', !reset.disabled);
   };
   view.onZoom();
   return element('div.toolbar.line', range,

@@ -225,12 +225,14 @@ function rateFigure(title, unit, columns, scale = 1) {
   const hasValues = ({ values }) => values.some((value) => value !== null);
   const layers = all.length > 1 && all.some(hasValues) ? all.filter(hasValues) : [total];
   if (!layers.some(({ values }) => values.some((value) => value))) return null;
+  const suspended = lacksOf(series.system[0].depth).filter(({ name }) => name === 'suspended');
   const gaps = layers[0].values.map((unused, step) =>
-    Number(layers.every(({ values }) => values[step] === null)));
+    (layers.every(({ values }) => values[step] === null)
+      ? 1 - sum(suspended.map(({ values }) => values[step])) : 0));
   return chartFigure(title, about, [{
     name: `${title} ${about}`,
     layers,
-    lacks: [{ ...LACKS.unknown, values: gaps }],
+    lacks: [{ ...LACKS.unknown, values: gaps }, ...suspended],
     height: 70,
     format: formatCount,
     top: topOf(layers, 0),
