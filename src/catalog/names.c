@@ -140,9 +140,11 @@ static struct error *refuse_unknown(struct catalog *catalog, const struct word *
 
 	if (text_equal(name->text, "duration_time") || text_equal(name->text, "user_time") ||
 	    text_equal(name->text, "system_time"))
-		return syntax_point(error_remedy(err, "that is a figure of perf's, not an event; "
-						      "'cpudwell stat' prints the times unasked"),
-				    name, 0);
+		return syntax_point(
+			error_remedy(
+				err,
+				"that is perf's own figure; 'cpudwell stat' prints times unasked"),
+			name, 0);
 	error_free(catalog_each(catalog, strchr(name->text, ':') ? ALL_EVENT_KINDS : kinds, false,
 				offer, &nearest));
 	error_remedy(err, "did you mean '%s'? 'cpudwell list' names the events%s%s", nearest.best,
