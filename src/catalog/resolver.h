@@ -44,7 +44,7 @@ struct catalog {
 
 #define FOR_EACH_CORE_TYPE(type, catalog)                                                          \
 	for (struct core_type *type = (catalog)->types;                                            \
-	     type < (catalog)->types + (catalog)->type_count; type++)
+	     type && type < (catalog)->types + (catalog)->type_count; type++)
 
 /* spec.c */
 struct event_spec *spec_add(struct event_list *list, const char *name);
