@@ -36,7 +36,7 @@ struct gate {
 };
 
 struct options {
-	struct schedule schedule;
+	struct contest contest;
 	struct output output;
 	struct gate *gates;
 	size_t gate_count;
@@ -59,40 +59,40 @@ static struct gate parse_gate(char *text)
 
 static void settle(struct options *options)
 {
-	struct schedule *schedule = &options->schedule;
+	struct contest *contest = &options->contest;
 
-	if (schedule->count < 2 || schedule->count > MAX_COMPARED)
+	if (contest->count < 2 || contest->count > MAX_COMPARED)
 		cli_refuse(error_remedy(
 			error_new("compare needs 2 to %d commands or recordings", MAX_COMPARED),
 			"quote each command: cpudwell compare 'gzip -1 -c file' 'gzip -9 -c "
 			"file'"));
-	if (schedule->prepare_count > 1 && schedule->prepare_count != schedule->count)
+	if (contest->prepare_count > 1 && contest->prepare_count != contest->count)
 		cli_refuse(error_new("give --prepare once, or once for each command"));
 	if (options->runs && options->duration_ns)
 		cli_refuse(error_new("give --runs or --duration, not both"));
-	schedule->least_runs = options->runs
+	contest->least_runs = options->runs
 				       ?: options->duration_ns ? LEAST_BUDGETED_RUNS
 							       : USUAL_RUNS;
-	schedule->most_runs = options->runs ?: MAX_RUNS;
-	schedule->budget_ns = options->runs ? 0 : options->duration_ns ?: USUAL_BUDGET_NS;
-	for (size_t i = 0; i < schedule->count; i++)
-		options->traces |= input_is_recording(schedule->commands[i]);
-	if (options->traces && (options->running_option || schedule->plan.events.event_count))
+	contest->most_runs = options->runs ?: MAX_RUNS;
+	contest->budget_ns = options->runs ? 0 : options->duration_ns ?: USUAL_BUDGET_NS;
+	for (size_t i = 0; i < contest->count; i++)
+		options->traces |= input_is_recording(contest->commands[i]);
+	if (options->traces && (options->running_option || contest->plan.events.event_count))
 		cli_refuse(error_new("recordings are not run, so only --format and -o apply"));
 }
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
 	struct options *options = state->input;
-	struct schedule *schedule = &options->schedule;
+	struct contest *contest = &options->contest;
 
 	switch (key) {
 	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &schedule->plan;
+		state->child_inputs[0] = &contest->plan;
 		state->child_inputs[1] = &options->output;
 		return 0;
 	case ARGP_KEY_ARG:
-		*ARRAY_PUSH(schedule->commands, schedule->count) = arg;
+		*ARRAY_PUSH(contest->commands, contest->count) = arg;
 		return 0;
 	case OPTION_TRACES:
 		options->traces = true;
@@ -101,19 +101,19 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		options->runs = (uint64_t)cli_integer("--runs", arg, LEAST_RUNS, MAX_RUNS);
 		break;
 	case 'w':
-		schedule->warmup = (uint64_t)cli_integer("--warmup", arg, 0, MAX_RUNS);
+		contest->warmup = (uint64_t)cli_integer("--warmup", arg, 0, MAX_RUNS);
 		break;
 	case OPTION_DURATION:
 		options->duration_ns = cli_duration("--duration", arg);
 		break;
 	case OPTION_PREPARE:
-		*ARRAY_PUSH(schedule->prepare, schedule->prepare_count) = arg;
+		*ARRAY_PUSH(contest->prepare, contest->prepare_count) = arg;
 		break;
 	case OPTION_FAIL_ABOVE:
 		*ARRAY_PUSH(options->gates, options->gate_count) = parse_gate(arg);
 		break;
 	case OPTION_COUNTERS_ONLY:
-		schedule->plan.counters_only = true;
+		contest->plan.counters_only = true;
 		break;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -192,7 +192,7 @@ static struct error *vet_gates(void *context, const struct trial *trials)
 
 	for (const struct gate *gate = options->gates; gate < options->gates + options->gate_count;
 	     gate++) {
-		for (size_t i = 0; i < options->schedule.count; i++) {
+		for (size_t i = 0; i < options->contest.count; i++) {
 			const struct tracked *metric = trial_metric(&trials[i], gate->metric);
 
 			if (!metric)
@@ -214,7 +214,7 @@ static int apply_gates(struct options *options, const struct trial *trials)
 
 	for (const struct gate *gate = options->gates;
 	     status != EXIT_WRAPPER && gate < options->gates + options->gate_count; gate++) {
-		for (size_t i = 1; i < options->schedule.count; i++) {
+		for (size_t i = 1; i < options->contest.count; i++) {
 			struct contrast contrast =
 				contrast_of(&trial_metric(&trials[0], gate->metric)->sample,
 					    &trial_metric(&trials[i], gate->metric)->sample);
@@ -234,9 +234,9 @@ static int apply_gates(struct options *options, const struct trial *trials)
 static int compare_commands(struct options *options)
 {
 	struct trial trials[MAX_COMPARED] = {0};
-	size_t count = options->schedule.count;
+	size_t count = options->contest.count;
 	int status = 0;
-	struct error *err = compare_run(&options->schedule, trials, &status);
+	struct error *err = compare_run(&options->contest, trials, &status);
 	bool enough = !err;
 
 	cli_fail(err, status);
@@ -273,19 +273,19 @@ static struct error *report_on(const char *path, struct value **out)
 
 static int compare_recordings(struct options *options)
 {
-	const struct schedule *schedule = &options->schedule;
+	const struct contest *contest = &options->contest;
 	struct value *reports[MAX_COMPARED] = {0};
 	struct error *err = NULL;
 
-	for (size_t i = 0; i < schedule->count && !err; i++)
-		err = report_on(schedule->commands[i], &reports[i]);
+	for (size_t i = 0; i < contest->count && !err; i++)
+		err = report_on(contest->commands[i], &reports[i]);
 	if (!err) {
 		AUTO_VALUE struct value *report =
-			side_by_side(schedule->commands, reports, schedule->count);
+			side_by_side(contest->commands, reports, contest->count);
 
 		print(&options->output, report, text_side_by_side);
 	}
-	for (size_t i = 0; i < schedule->count; i++)
+	for (size_t i = 0; i < contest->count; i++)
 		value_free(reports[i]);
 	return cli_fail(err, EXIT_FAILURE);
 }
@@ -293,7 +293,7 @@ static int compare_recordings(struct options *options)
 int compare_main(int argc, char **argv)
 {
 	struct options options = {
-		.schedule = {.warmup = 1, .vet = vet_gates, .context = &options},
+		.contest = {.warmup = 1, .vet = vet_gates, .context = &options},
 		.output = {.extra_formats = FORMAT_BIT(FORMAT_MARKDOWN), .fallback = stdout},
 	};
 
@@ -306,9 +306,9 @@ int compare_main(int argc, char **argv)
 	if (!status)
 		status = options.traces ? compare_recordings(&options) : compare_commands(&options);
 	status = cli_fail(output_close(&options.output), failure) ?: status;
-	capture_options_deinit(&options.schedule.plan);
-	free(options.schedule.commands);
-	free(options.schedule.prepare);
+	capture_options_deinit(&options.contest.plan);
+	free(options.contest.commands);
+	free(options.contest.prepare);
 	free(options.gates);
 	return status;
 }

@@ -11,17 +11,19 @@
 #include "capture_options.h"
 #include "cli.h"
 #include "report/report.h"
+#include "status_line.h"
 
 #define OUTPUT_SHOWN 4096
 #define OUTPUT_TRIM_NS (250 * NS_PER_MS)
 
 struct bench {
-	const struct schedule *schedule;
+	const struct contest *contest;
 	struct capture *capture;
 	struct analysis *analysis;
 	int nothing, output; /* the commands' stdin, and their stdout and stderr */
 	bool through_shell;
 	int failed_status;
+	struct status_line progress;
 };
 
 static bool is_program(const char *name)
@@ -110,15 +112,15 @@ static struct error *run_once(struct bench *bench, const char *command, bool thr
 
 static struct error *run_command(struct bench *bench, size_t index, struct trial *trial)
 {
-	const struct schedule *schedule = bench->schedule;
+	const struct contest *contest = bench->contest;
 
-	if (schedule->prepare_count) {
-		const char *prepare = schedule->prepare[index % schedule->prepare_count];
+	if (contest->prepare_count) {
+		const char *prepare = contest->prepare[index % contest->prepare_count];
 
 		TRY(error_wrap(run_once(bench, prepare, needs_shell(prepare)), "--prepare"));
 	}
 	if (!capture_interruption(bench->capture))
-		TRY(run_once(bench, schedule->commands[index], bench->through_shell));
+		TRY(run_once(bench, contest->commands[index], bench->through_shell));
 	if (!trial || capture_interruption(bench->capture))
 		return NULL;
 
@@ -132,7 +134,7 @@ static struct error *run_command(struct bench *bench, size_t index, struct trial
 /* Each round starts with another command, so that none always follows the same one. */
 static struct error *run_round(struct bench *bench, uint64_t round, struct trial *trials)
 {
-	size_t count = bench->schedule->count;
+	size_t count = bench->contest->count;
 
 	for (size_t turn = 0; turn < count && !capture_interruption(bench->capture); turn++) {
 		size_t index = (size_t)((round + turn) % count);
@@ -142,60 +144,55 @@ static struct error *run_round(struct bench *bench, uint64_t round, struct trial
 	return NULL;
 }
 
-static void show_progress(const char *text)
-{
-	if (isatty(STDERR_FILENO))
-		fprintf(stderr, "\033[K%s\r", text);
-}
+
 
 static struct error *run_rounds(struct bench *bench, struct trial *trials)
 {
-	const struct schedule *schedule = bench->schedule;
+	const struct contest *contest = bench->contest;
 
-	for (uint64_t round = 0; round < schedule->warmup; round++) {
-		show_progress("warming up");
+	for (uint64_t round = 0; round < contest->warmup; round++) {
+		status_line_show(&bench->progress, "warming up");
 		TRY(run_round(bench, round, NULL));
 	}
 	uint64_t began = monotonic_ns(), spent = 0;
 
-	for (uint64_t round = 0; round < schedule->most_runs; round++) {
+	for (uint64_t round = 0; round < contest->most_runs; round++) {
 		if (capture_interruption(bench->capture) ||
-		    (round >= schedule->least_runs && spent >= schedule->budget_ns))
+		    (round >= contest->least_runs && spent >= contest->budget_ns))
 			break;
 		uint64_t whole =
-			round ? MAX(spent / round * schedule->least_runs, schedule->budget_ns) : 0;
+			round ? MAX(spent / round * contest->least_runs, contest->budget_ns) : 0;
 		struct label left = format_label(", %" PRIu64 " s left",
 						 (whole - MIN(whole, spent)) / NS_PER_S + 1);
 
-		show_progress(format_label("round %" PRIu64 "%s", round + 1, round ? left.text : "")
-				      .text);
+		status_line_show(&bench->progress, "round %" PRIu64 "%s", round + 1, round ? left.text : "");
 		TRY(run_round(bench, round, trials));
 		if (round == 0 && !capture_interruption(bench->capture))
-			TRY(schedule->vet(schedule->context, trials));
+			TRY(contest->vet(contest->context, trials));
 		spent = monotonic_ns() - began;
 	}
 	return NULL;
 }
 
-struct error *compare_run(const struct schedule *schedule, struct trial *trials, int *status)
+struct error *compare_run(const struct contest *contest, struct trial *trials, int *status)
 {
 	struct bench bench = {
-		.schedule = schedule,
+		.contest = contest,
 		.analysis = analysis_new(&(struct analysis_options){0}),
 		.nothing = open("/dev/null", O_RDONLY | O_CLOEXEC),
 		.output = memfd_create("output", MFD_CLOEXEC),
 	};
 
 	/* If one command needs a shell they all get one, so that its start-up favours none. */
-	for (size_t i = 0; i < schedule->count; i++) {
-		trials[i].command = schedule->commands[i];
-		bench.through_shell |= needs_shell(schedule->commands[i]);
+	for (size_t i = 0; i < contest->count; i++) {
+		trials[i].command = contest->commands[i];
+		bench.through_shell |= needs_shell(contest->commands[i]);
 	}
 	struct error *err =
-		capture_new(&schedule->plan, analysis_sink(bench.analysis), &bench.capture)
+		capture_new(&contest->plan, analysis_sink(bench.analysis), &bench.capture)
 			?: run_rounds(&bench, trials);
 
-	show_progress("");
+	status_line_clear(&bench.progress);
 	if (err)
 		*status = bench.failed_status ?: capture_failure_status(bench.capture, err, true);
 	else

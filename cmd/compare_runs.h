@@ -4,7 +4,7 @@
 #include "capture/capture.h"
 #include "report/trials.h"
 
-struct schedule {
+struct contest {
 	struct capture_plan plan;
 	char **commands;
 	size_t count;
@@ -23,4 +23,4 @@ struct schedule {
  * Fills a zeroed trial for each command. `status` is the exit status that the outcome calls for: a
  * failed run's own, whose output is then the error's remedy. An interruption is no error.
  */
-struct error *compare_run(const struct schedule *schedule, struct trial *trials, int *status);
+struct error *compare_run(const struct contest *contest, struct trial *trials, int *status);

@@ -146,6 +146,7 @@ static struct error *on_window(struct analysis *analysis, const struct event *ev
 	} else if (event->kind == EVENT_WINDOW_CLOSE) {
 		analysis->state.summary->cut_short = event->cut_short;
 		err = end_measuring(analysis);
+		ledger_end_command(&analysis->state);
 	} else if (analysis->measuring && analysis->step_at == NEVER) {
 		err = end_step(analysis);
 	}

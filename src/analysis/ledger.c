@@ -71,6 +71,21 @@ void ledger_settle(struct state *state)
 	}
 }
 
+void ledger_end_command(struct state *state)
+{
+	AUTO_FREE void **list = id_table_list(&state->threads.by_tid);
+
+	if (is_filtered(state))
+		return;
+	for (void **each = list; *each; each++) {
+		struct thread *thread = *each;
+
+		if (thread->in_command)
+			thread_set_in_command(state, thread_get(state, thread->usage.tid), false);
+	}
+	state->command_known = true;
+}
+
 void ledger_on_name(struct state *state, const struct event *event)
 {
 	struct thread *thread = thread_get(state, event->tid);

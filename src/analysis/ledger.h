@@ -78,6 +78,9 @@ void thread_set_in_command(struct state *state, struct thread *thread, bool in_c
 /* Books every thread's time up to now. Waits in progress count from now. */
 void ledger_settle(struct state *state);
 
+/* What a command leaves running is no part of the next one. */
+void ledger_end_command(struct state *state);
+
 void ledger_on_name(struct state *state, const struct event *event);
 void ledger_on_process(struct state *state, const struct event *event);
 void ledger_on_fork(struct state *state, const struct event *event);

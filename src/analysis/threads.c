@@ -46,6 +46,7 @@ static void take_row(const struct threads *threads, struct usage_table *table, s
 {
 	usage_table_take(threads->only_command && !row->in_command ? NULL : table, row,
 			 threads->cluster_count);
+	row->in_command = false;
 }
 
 static void take_thread_row(const struct threads *threads, struct usage_table *table,
@@ -54,6 +55,7 @@ static void take_thread_row(const struct threads *threads, struct usage_table *t
 	if (thread->process && (thread->usage.in_command || !threads->only_command))
 		usage_add(&thread->process->usage, &thread->usage, threads->cluster_count);
 	take_row(threads, table, &thread->usage);
+	thread->usage.in_command = thread->in_command;
 }
 
 static void keep_bounded(struct usage_table *table)

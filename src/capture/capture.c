@@ -146,6 +146,9 @@ static char **copy_words(char *const *words)
 struct error *capture_prepare(struct capture *capture, const struct launch *launch)
 {
 	child_deinit(&capture->child);
+	/* Each window is told anew whose threads to follow. */
+	capture->watch.needs_snapshot |= capture->plan->counters.attached_count > 0;
+	capture->next_snapshot = 0;
 	if (launch && launch->argv) {
 		TRY(fork_command(capture, launch));
 		strings_free(capture->info.argv);

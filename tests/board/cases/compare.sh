@@ -15,9 +15,7 @@ compare capped --prepare "echo 2000000 >$limit" --prepare "echo 1000000 >$limit"
 echo 2000000 >$limit
 
 cp "$(which board-load)" /tmp/rival
-/tmp/rival spin 1 600000 3 &
-compare rival "$(on 2)" "$(on 3)"
-kill $!
+compare rival --prepare 'sleep 0.3' --prepare '/tmp/rival spin 1 300 2 & usleep 20000' "$(on 2)" "$(on 2)"
 
 echo 2 >/proc/sys/kernel/perf_event_paranoid
 as-user cpudwell compare -r 3 -o user.json --fail-above instructions=20% \

@@ -1,0 +1,13 @@
+find_program(SCDOC scdoc REQUIRED)
+file(GLOB manual_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.scd)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/man)
+foreach(source IN LISTS manual_sources)
+  get_filename_component(page ${source} NAME_WLE)
+  add_custom_command(OUTPUT man/${page} COMMAND ${SCDOC} < ${source} > man/${page} DEPENDS ${source})
+  list(APPEND manual_pages ${PROJECT_BINARY_DIR}/man/${page})
+endforeach()
+add_custom_target(manual ALL DEPENDS ${manual_pages})
+install(FILES ${manual_pages} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
+install(DIRECTORY docs TYPE DOC PATTERN man EXCLUDE)
