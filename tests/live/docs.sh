@@ -6,7 +6,7 @@ source "$(dirname "$0")/../lib.sh"
 need_tracing
 
 harmless='^(sudo )?(cpudwell|\./dev run|seq|jq|mkfifo) '
-needs_more='L2_RQSTS|l2d_cache|power/energy|phone\.txt|/var/lib/'
+needs_more='L2_RQSTS|l2d_cache|power/energy|phone\.|/var/lib/'
 
 mkdir bin
 printf '#!/bin/sh\nexec "$@"\n' >bin/sudo
