@@ -33,9 +33,9 @@ static uint64_t excess(uint64_t a, uint64_t b)
 	return a > b ? a - b : 0;
 }
 
-void gauge_settle(const struct tap *tap, struct gauge *gauge)
+void gauge_settle(struct gauge *gauge)
 {
-	if (tap->multiplexable)
+	if (gauge->tap->multiplexable)
 		gauge->missed_ns = excess(gauge->latest.wanted_ns, gauge->latest.running_ns);
 }
 
@@ -107,7 +107,7 @@ void gauges_settle(const struct counter_plan *plan, struct gauge *gauges)
 		const struct tap *tap = &plan->taps[i];
 
 		if (!shares_time(plan, tap))
-			gauge_settle(tap, &gauges[i]);
+			gauge_settle(&gauges[i]);
 		else if (gauges[i].handle != NO_HANDLE)
 			gauges[i].missed_ns =
 				missed_by(tap, &gauges[i], &families[tap->counter], &clocks);

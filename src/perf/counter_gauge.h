@@ -3,8 +3,13 @@
 
 #include "perf/counter_plan.h"
 
-/* All of its figures are totals since it was opened. */
+/* Its counts and times are totals since it was opened. */
 struct gauge {
+	const struct tap *tap;
+	struct counter_backend *backend;
+	const struct gauge *leader; /* or NULL */
+	pid_t thread;
+	size_t slot; /* in the layout */
 	int handle;
 	struct count latest; /* as the backend gave it */
 	uint64_t missed_ns;  /* there was something to count, and it had no counter */
@@ -16,7 +21,7 @@ struct gauge {
 void gauges_settle(const struct counter_plan *plan, struct gauge *gauges);
 
 /* The same for one that does not follow threads. */
-void gauge_settle(const struct tap *tap, struct gauge *gauge);
+void gauge_settle(struct gauge *gauge);
 
 /* Adds what is new since the last call to `sum`. */
 void gauge_take(struct gauge *gauge, struct count *sum);

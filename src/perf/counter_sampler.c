@@ -206,10 +206,8 @@ bool sampler_survey(struct sampler *sampler, uint64_t now)
 	return true;
 }
 
-bool sampler_should_read(const struct sampler *sampler, size_t index)
+bool sampler_should_read(const struct sampler *sampler, const struct tap *tap)
 {
-	const struct tap *tap = &sampler->plan->taps[index];
-
 	/* Reading a thread's event disturbs only a CPU that is running it. */
 	if (tap->follows || tap->cluster == NO_INDEX)
 		return true;

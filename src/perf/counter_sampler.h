@@ -28,4 +28,4 @@ bool sampler_next(struct sampler *sampler, size_t trigger, struct gauge *gauges,
 bool sampler_survey(struct sampler *sampler, uint64_t now);
 
 /* After a survey: whether a tap that no sample has served should be read directly. */
-bool sampler_should_read(const struct sampler *sampler, size_t tap);
+bool sampler_should_read(const struct sampler *sampler, const struct tap *tap);

@@ -31,7 +31,7 @@ static struct label format_value(const struct line *line, int decimals, const ch
 		return format_label("%" PRId64 "%s", value->integer, whole_suffix);
 	return format_label("%.*f", decimals,
 			    value_number(value, "") /
-				    (value->type == VALUE_DURATION ? NS_PER_MS : 1));
+				    (value->type == VALUE_DURATION ? (double)NS_PER_MS : 1));
 }
 
 /* There is no quoting, so a name that somebody else chose must not hold the separator. */

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # What stat counts, and when, against a known number of page faults.
+# shellcheck disable=SC2016 # jq and the wrapped shells expand their own variables
 # shellcheck source=tests/lib.sh
 source "$(dirname "$0")/../lib.sh"
 # shellcheck source=tests/support/counting.sh

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # stat's exit statuses, where its results go, and what the command inherits.
+# shellcheck disable=SC2016 # jq and the wrapped shells expand their own variables
 # shellcheck source=tests/lib.sh
 source "$(dirname "$0")/../lib.sh"
 # shellcheck source=tests/support/counting.sh
@@ -29,7 +30,6 @@ check_status "--interval-count waits for the command" 5 \
 	"${stat[@]}" -I 10 --interval-count 1 sh -c 'sleep 0.3; exit 5'
 check "after one interval" test "$(wc -l <err)" = 1
 
-# shellcheck disable=SC2016
 check_status "a signal ends the repeats" 143 "${stat[@]}" -r 0 \
 	sh -c 'echo >>runs; [ "$(wc -l <runs)" -lt 3 ] || { kill $PPID; exec sleep 600; }'
 check_text "and the mean is printed" err 'page-faults,[0-9.]+%,'
@@ -49,13 +49,13 @@ check_text "--no-big-num does not" digits.txt 'faults +2[0-9]{3}$'
 
 state='ulimit -n; nice; grep SigBlk /proc/self/status; ls /proc/self/fd'
 sh -c "$state" >expected
-cpudwell stat -o /dev/null --post "{ $state; } >hook" sh -c "$state" >command
-check "the command inherits nothing of ours" diff expected command
+cpudwell stat -o /dev/null --post "{ $state; } >hook" sh -c "$state" >wrapped
+check "the command inherits nothing of ours" diff expected wrapped
 check "nor does --post" diff expected hook
 
 if ((EUID == 0)); then
-	"${stat[@]}" --user nobody sh -c 'id -un; echo $USER; id -G' >who 2>err
-	check "--user by name" test "$(xargs <who)" = "nobody nobody $(id -G nobody)"
+	"${stat[@]}" --user nobody sh -c 'id -un; echo $USER; id -G' >identity 2>err
+	check "--user by name" test "$(xargs <identity)" = "nobody nobody $(id -G nobody)"
 	check_text "and it is still counted" err '^[1-9][0-9]*,,page-faults,'
 	check "--user by number" test "$("${stat[@]}" --user 4321:77 id -G 2>err)" = 77
 else

@@ -1,5 +1,6 @@
 #!/bin/bash
 # Counting on two core types, against exact numbers of software increments.
+# shellcheck disable=SC2016 # jq and the wrapped shells expand their own variables
 # boards: arm64-6.1 arm64-6.12
 # shellcheck source=tests/board/lib.sh
 source "$(dirname "$0")/../lib.sh"
