@@ -146,10 +146,9 @@ static void split_group(struct counter_plan *plan, int group)
 /* The module has no groups, and what counts a whole chip shares none with a core's events. */
 static void split_impossible_groups(struct counter_plan *plan)
 {
-	for (const struct event_spec *spec = plan->specs; spec < plan->specs + plan->spec_count;
-	     spec++)
-		if (plan->module || (spec->encoding_count && spec->encodings[0].per_cpu_only))
-			split_group(plan, spec->group);
+	for (size_t i = 0; i < plan->spec_count; i++)
+		if (plan->module || spec_is_chip_wide(&plan->specs[i]))
+			split_group(plan, plan->specs[i].group);
 }
 
 /* Drops the last optional group. Returns false if there is none. */

@@ -29,9 +29,9 @@ void counter_plan_describe(const struct counter_plan *plan, const struct event_l
 	for (size_t i = 0; i < plan->spec_count; i++)
 		*ARRAY_PUSH(layout->counters, layout->counter_count) =
 			counter_copy(&plan->specs[i].counter);
-	for (const struct metric *metric = events->metrics;
-	     metric < events->metrics + events->metric_count; metric++)
-		*ARRAY_PUSH(layout->metrics, layout->metric_count) = metric_copy(metric);
+	for (size_t i = 0; i < events->metric_count; i++)
+		*ARRAY_PUSH(layout->metrics, layout->metric_count) =
+			metric_copy(&events->metrics[i]);
 	for (size_t i = 0; plan->scope == COUNTS_CGROUPS && plan->options->cgroups[i]; i++)
 		*ARRAY_PUSH(layout->targets, layout->target_count) =
 			xstrdup(plan->options->cgroups[i]);

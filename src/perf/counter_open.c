@@ -141,8 +141,8 @@ static struct error *open_gauges(struct counters *counters)
 	for (size_t thread = 0; thread < counters->threads.count; thread++) {
 		struct gauge *first = &counters->gauges[counters->gauge_count];
 
-		for (const struct tap *tap = plan->taps; tap < plan->taps + plan->tap_count;
-		     tap++) {
+		for (size_t i = 0; i < plan->tap_count; i++) {
+			const struct tap *tap = &plan->taps[i];
 			struct gauge *gauge = &counters->gauges[counters->gauge_count++];
 
 			*gauge = (struct gauge){

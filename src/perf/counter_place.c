@@ -12,15 +12,10 @@ struct members {
 	size_t count;
 };
 
-static bool is_chip_wide(const struct event_spec *spec)
-{
-	return spec->encoding_count && spec->encodings[0].per_cpu_only;
-}
-
 static bool is_sampled(const struct counter_plan *plan, const struct event_spec *spec)
 {
-	return plan->options->over_time && plan->scope != COUNTS_COMMAND && !is_chip_wide(spec) &&
-	       !(plan->module && spec_is_core(spec));
+	return plan->options->over_time && plan->scope != COUNTS_COMMAND &&
+	       !spec_is_chip_wide(spec) && !(plan->module && spec_is_core(spec));
 }
 
 /* Events that share a trigger are read at one instant, so their ratios hold in any interval. */
@@ -190,7 +185,7 @@ void counter_plan_place(struct counter_plan *plan)
 			placed[i] = true;
 			counters[members.count++] = (uint32_t)i;
 		}
-		if (is_chip_wide(&plan->specs[first]))
+		if (spec_is_chip_wide(&plan->specs[first]))
 			place_on_chip(plan, (uint32_t)first);
 		else
 			place_on_cores(plan, &members);

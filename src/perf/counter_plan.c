@@ -22,6 +22,11 @@ bool spec_is_core(const struct event_spec *spec)
 	return spec->encoding_count && spec->encodings[0].core_pmu && !spec->counter.unsupported;
 }
 
+bool spec_is_chip_wide(const struct event_spec *spec)
+{
+	return spec->encoding_count && spec->encodings[0].per_cpu_only;
+}
+
 struct counter_backend *counter_plan_backend(const struct counter_plan *plan,
 					     const struct event_encoding *encoding)
 {
@@ -315,7 +320,9 @@ void counter_plan_deinit(struct counter_plan *plan)
 		close_in_background(plan->tracepoints.handles, plan->tracepoints.count, 1);
 	free(plan->software.handles);
 	free(plan->tracepoints.handles);
-	for (struct event_spec *spec = plan->specs; spec < plan->specs + plan->spec_count; spec++) {
+	while (plan->spec_count) {
+		struct event_spec *spec = &plan->specs[--plan->spec_count];
+
 		counter_deinit(&spec->counter);
 		for (size_t i = 0; i < spec->encoding_count; i++)
 			free(spec->encodings[i].unsupported);

@@ -79,5 +79,8 @@ const struct event_encoding *spec_encoding_on(const struct event_spec *spec, int
 /* Whether it will be opened and needs one of a core's hardware counters. */
 bool spec_is_core(const struct event_spec *spec);
 
+/* Whether it is an energy or uncore event, which belongs to no core. */
+bool spec_is_chip_wide(const struct event_spec *spec);
+
 /* Leaves an optional event out of the results. */
 void spec_drop(struct event_spec *spec);

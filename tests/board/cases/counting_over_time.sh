@@ -19,16 +19,12 @@ record hotplug -e r0,cycles -- sh -c 'board-load increments 5:100
 	echo 0 >/sys/devices/system/cpu/cpu5/online; sleep 1; echo 1 >/sys/devices/system/cpu/cpu5/online
 	sleep 0.5; board-load increments 5:23; board-load spin 1 1000 5'
 
-wakeups() {
-	for cpu in 1 2 3 4 5 6 7; do
-		cat /sys/devices/system/cpu/cpu$cpu/cpuidle/state*/usage | awk '{n += $1} END {print n}'
-	done >$1
-}
+calls() { grep 'Function call' /proc/interrupts | awk '{for (i = 3; i <= 9; i++) print $i}' >$1; }
 cpudwell record -o idle.dwell --duration 40s 2>/dev/null &
 sleep 15
-wakeups before
+calls before
 sleep 20
-wakeups after
+calls after
 wait
 END
 
@@ -46,6 +42,7 @@ check_json "and the software event is not" crowded.json 'counter("cpu-clock").st
 check_json "hotplug loses nothing" hotplug.json 'counter("r0").value == 123'
 check_json "and sampling resumes" hotplug.json \
 	'[.series[-5:-1][] | counter("cycles").per_cpu["5"]] | all(. > 1e8)'
-# Reading them once a second would wake each 20 times. The kernel's own threads wake a few.
-paste before after | awk '{print $2 - $1}' | jq -s sort >wakeups.json
-check_json "most sleeping cores are not woken" wakeups.json 'length == 7 and .[3] < 8'
+# Reading a core is a function call interrupt, so once a second would give each of them 20. The
+# kernel's own threads bring some to a few.
+paste before after | awk '{print $2 - $1}' | jq -s sort >calls.json
+check_json "sleeping cores are not read" calls.json 'length == 7 and .[2] < 5'
