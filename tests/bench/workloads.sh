@@ -8,7 +8,7 @@ set_workload() {
 	local count
 	case $1 in
 	build)
-		count=$(($(sized 10 1) * $2))
+		count=$(($(sized 5 1) * $2))
 		printf 'all: %s\n' "$(seq -s ' ' -f 'unit%g' $count)" >Makefile
 		printf 'unit%%:\n\tcc -O2 -D_GNU_SOURCE -I%q/src -c -o /dev/null %q/src/analysis/runqueue.c\n' \
 			"$SOURCE_DIR" "$SOURCE_DIR" >>Makefile
