@@ -13,7 +13,9 @@ fi
 churn() { seq "$1" | xargs -P 4 -n 1 true; }
 heap_kb() { awk '$1 == "RssAnon:" { print $2 }' "/proc/$monitor/status"; }
 
-cpudwell monitor --textfile soak.prom -i 200ms &
+# The queue of events grows to the largest burst, up to a multiple of the ring. With a small ring,
+# other programs' bursts cannot pass for a leak.
+cpudwell monitor --textfile soak.prom -i 200ms --ring-size 64K &
 monitor=$!
 eventually test -s soak.prom
 churn 5000
