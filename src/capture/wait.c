@@ -67,7 +67,7 @@ static bool attached_have_ended(const struct capture *capture)
 static bool has_ended(struct capture *capture)
 {
 	if (!capture->child.pid)
-		return capture->child.exit_status >= 0 || attached_have_ended(capture);
+		return attached_have_ended(capture);
 	if (capture->throttling && !capture->plan->counters.attached_count)
 		throttling_locate(capture->throttling, capture->child.pid);
 	if (!child_has_exited(&capture->child))
@@ -122,14 +122,9 @@ struct error *capture_wait(struct capture *capture, uint64_t deadline, int input
 		[WAIT_INPUT] = {.fd = input_fd, .events = POLLIN},
 	};
 
-	/* An exit is noticed before the rings are drained, so that the window ends with the
-	 * command. */
-	for (read_signals(capture); !has_ended(capture); read_signals(capture)) {
-		TRY(upkeep_run(capture));
+	/* It sleeps first, to leave the CPU to a command that has just been released. */
+	while (capture->child.exit_status < 0) {
 		uint64_t now = monotonic_ns();
-
-		if (has_news(capture, now >= deadline, fds[WAIT_INPUT].revents, why))
-			return NULL;
 		struct timespec timeout =
 			timespec_from_ns(next_wakeup(capture, now, deadline) - now);
 
@@ -137,6 +132,13 @@ struct error *capture_wait(struct capture *capture, uint64_t deadline, int input
 			return error_errno(errno, "cannot wait for events");
 		if (fds[WAIT_RESUME].revents)
 			resume_read(capture->resume_fd);
+		read_signals(capture);
+		/* Before the rings are drained, so that the window ends with the command. */
+		if (has_ended(capture))
+			break;
+		TRY(upkeep_run(capture));
+		if (has_news(capture, monotonic_ns() >= deadline, fds[WAIT_INPUT].revents, why))
+			return NULL;
 	}
 	*why = WAKE_ENDED;
 	return NULL;

@@ -96,6 +96,8 @@ struct error *capture_restart_window(struct capture *capture)
 	struct baselines *baselines = &capture->baselines;
 
 	TRY(upkeep_run(capture));
+	/* The snapshot is digested now, not on the command's time. */
+	TRY(upkeep_flush(capture, monotonic_ns()));
 	throttling_free(TAKE(capture->throttling));
 	if (capture->transport && (capture->child.pid || capture->plan->counters.attached_count))
 		capture->throttling = throttling_begin(&capture->root);
