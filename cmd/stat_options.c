@@ -86,7 +86,6 @@ static const struct argp_option option_table[] = {
 	FLAG("no-scale", OPTION_NO_SCALE, "Do not scale multiplexed counts up"),
 	{.name = "scale", .key = OPTION_SCALE, .flags = OPTION_HIDDEN},
 	FLAG("strict", OPTION_STRICT, "Fail on lost events or a failed self-check"),
-	HEADING("Events, tracing and format:"),
 	{0},
 };
 
@@ -338,10 +337,11 @@ static void complete_plan(struct stat_options *options)
 
 void stat_options_parse(int argc, char **argv, struct stat_options *options)
 {
-	const struct argp_child children[] = {{.argp = &capture_argp},
-					      {.argp = &output_argp},
-					      {.argp = &stat_refusals_argp},
-					      {0}};
+	const struct argp_child children[] = {
+		{.argp = &capture_argp, .header = "Events and tracing:", .group = 10},
+		{.argp = &output_argp, .header = "Where results go:", .group = 11},
+		{.argp = &stat_refusals_argp},
+		{0}};
 	const struct argp argp = {
 		.options = option_table,
 		.parser = parse_option,
