@@ -32,8 +32,9 @@ struct error *syntax_point(struct error *err, const struct word *word, size_t of
 	AUTO_FREE char *advice = TAKE(err->remedy);
 
 	err->errnum = EINVAL;
-	return error_remedy(err, "%.*s\n%*s^%s%s", (int)MIN(strcspn(line, "\r\n"), EXCERPT_WIDTH),
-			    line, text_width(printable), "", advice ? "\n" : "", advice ?: "");
+	error_remedy(err, "%.*s\n%*s^%s%s", (int)MIN(strcspn(line, "\r\n"), EXCERPT_WIDTH), line,
+		     text_width(printable), "", advice ? "\n" : "", advice ?: "");
+	return err;
 }
 
 struct error *syntax_refuse_modifier(const struct word *word, size_t offset)
