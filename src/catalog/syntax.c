@@ -157,7 +157,9 @@ static struct error *read_modifiers(struct parser *parser, char **out)
 
 	if (!colon && !length)
 		return NULL;
-	TRY(take_word(parser, length, &word));
+	word.at = parser->at;
+	word.text = xstrndup(parser->text + parser->at, length);
+	parser->at += length;
 	free(*out);
 	*out = word.text;
 	return are_modifiers(parser->text + word.at, length) ? NULL
