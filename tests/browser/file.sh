@@ -35,6 +35,17 @@ record-tides 16 20s 2000 31 >dense.dwell
 cpudwell report --interval 10ms -o page.html dense.dwell
 check "the densest small machine stays within 2 MB" test "$(stat -c %s page.html)" -le 2000000
 
+record-tides 4 20s 2000 300 >continuous.dwell
+cpudwell report -o page.html continuous.dwell
+embedded page.html series
+cpudwell report -o whole.json continuous.dwell
+# shellcheck disable=SC2016
+check_json "many frequencies are grouped into bands, each with the time of those that it holds" series.json '
+	.domains[1].frequency | .band_khz as $width | .bands | length <= 32 and (to_entries | all(
+		(.key | tonumber) as $top | (.value | split(",")[0] | tonumber) - ($whole[0].clusters[1] |
+		[.frequency_ns | to_entries[] | select(.key | tonumber? | . > $top - $width and . <= $top).value] |
+		add / 4e6) | fabs <= 0.501))' --slurpfile whole whole.json
+
 cpudwell report -o file.html 20s.dwell
 cpudwell report --format html - < <(cat 20s.dwell) >pipe.html
 check "a pipe gives the same page" cmp file.html pipe.html

@@ -1,7 +1,7 @@
 // The embedded report and series. A layer is a column of the series with a name and a look.
 /* global printable, sum, ink, frequencyColour, idleColour, LACKS */
 /* exported report, series, edges, coreCount, column, meanOf, lacksOf, frequenciesOf, idleLayers,
-   isKnown, nameOf, shortNameOf, byLevel, breakdown */
+   isKnown, nameOf, shortNameOf, byLevel, knowsActive, breakdown */
 'use strict';
 
 function embedded(id) {
@@ -59,9 +59,13 @@ function frequencyScale(domain) {
   return (khz) => frequencyColour(range ? (khz - lowest) / range : 0.5);
 }
 
+function knowsActive(domain) {
+  return Object.keys(domain.active_frequency.bands).some((khz) => khz > 0);
+}
+
 // Where idle time is unknown, so is active time, and all time stands in for it.
 function frequenciesOf(domain, whileActive) {
-  const active = whileActive && isKnown(domain.active_frequency);
+  const active = whileActive && knowsActive(domain);
   const track = active ? domain.active_frequency : domain.frequency;
   const colourOf = frequencyScale(domain);
   const bands = bandsOf(track);

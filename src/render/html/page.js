@@ -1,7 +1,7 @@
 // The page's order, and the switches that redraw it.
 /* global report, series, element, button, title, machineLine, findings, frequencyFigures,
    idleFigures, depthFigures, counterFigures, counterTable, distributionFigures, threadTable,
-   isKnown, view, wholeRange, zoomTo, timeLabel, drawCharts, dropCharts, paintPatches,
+   knowsActive, view, wholeRange, zoomTo, timeLabel, drawCharts, dropCharts, paintPatches,
    formatDuration */
 'use strict';
 
@@ -19,7 +19,7 @@ function section(heading, contents, controls) {
 }
 
 function activeSwitch() {
-  return series.domains.some((of) => isKnown(of.frequency) && isKnown(of.active_frequency)) &&
+  return series.domains.some(knowsActive) &&
     element('div.controls',
       button('All time', () => change({ whileActive: false }), !settings.whileActive),
       button('Active time', () => change({ whileActive: true }), settings.whileActive));

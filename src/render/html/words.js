@@ -33,8 +33,8 @@ function sum(numbers) {
 }
 
 function formatNumber(number) {
-  const size = Math.abs(number);
-  return number.toFixed(size >= 100 || size === 0 ? 0 : size >= 10 ? 1 : 2);
+  if (number > 0 && number < 0.005) return number.toPrecision(1);
+  return number.toFixed(number >= 100 || number === 0 ? 0 : number >= 10 ? 1 : 2);
 }
 
 function formatCount(count) {
