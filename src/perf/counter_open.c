@@ -53,7 +53,7 @@ void gauge_close(struct counters *counters, struct gauge *gauge)
 
 static void close_gauges(struct counters *counters)
 {
-	while (counters->gauge_count)
+	while (counters->gauges && counters->gauge_count)
 		gauge_close(counters, &counters->gauges[--counters->gauge_count]);
 	free(TAKE(counters->gauges));
 	free(counters->threads.tids);
