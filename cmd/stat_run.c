@@ -6,7 +6,7 @@
 #include "base/units.h"
 
 /* How often a page gets counts, and totals, that do not arrive by themselves. */
-#define PAGE_STEP_NS (100 * NS_PER_MS)
+#define PAGE_STEP_NS (200 * NS_PER_MS)
 
 struct run {
 	const struct stat_options *options;

@@ -71,8 +71,8 @@ static struct fit fit_on(const struct counter_plan *plan, int group, int cpu, in
 	struct trial trial = {0};
 	struct fit fit = {0};
 
-	for (const struct event_spec *spec = plan->specs; spec < plan->specs + plan->spec_count;
-	     spec++) {
+	for (size_t i = 0; i < plan->spec_count; i++) {
+		const struct event_spec *spec = &plan->specs[i];
 		const struct event_encoding *encoding = spec_encoding_on(spec, cpu);
 
 		if (!spec_is_core(spec) || !encoding || encoding->unsupported ||

@@ -167,9 +167,9 @@ static struct error *probe_encoding(struct counter_plan *plan, struct event_spec
 
 static void drop_group(struct counter_plan *plan, int group)
 {
-	for (struct event_spec *spec = plan->specs; spec < plan->specs + plan->spec_count; spec++)
-		if (spec->group == group && spec->optional)
-			spec_drop(spec);
+	for (size_t i = 0; i < plan->spec_count; i++)
+		if (plan->specs[i].group == group && plan->specs[i].optional)
+			spec_drop(&plan->specs[i]);
 }
 
 /* Returns the error, if it is one that no choice of events would avoid. */
