@@ -4,17 +4,13 @@
 #include "analysis/frequency.h"
 #include "analysis/idle.h"
 #include "analysis/ledger.h"
+#include "analysis/prefetch.h"
 #include "analysis/presence.h"
 #include "analysis/runqueue.h"
 #include "analysis/totals.h"
 #include "base/units.h"
 
 #define MAX_STEPS 10000000
-
-/* With this many threads they no longer fit the CPU's cache, and are fetched ahead of their use. */
-#define PREFETCH_ABOVE 4096
-#define PREFETCH_AHEAD 12
-#define CACHE_LINE 64
 
 struct analysis {
 	struct sink sink;
@@ -211,37 +207,15 @@ static void on_rare_event(struct state *state, const struct event *event)
 	}
 }
 
-static uint32_t arriving_tid(const struct event *event)
-{
-	return event->kind == EVENT_SWITCH ? event->next_tid : event->tid;
-}
-
-/* First the slot; later the thread in it, which is nearly always the one that is wanted. */
-static void prefetch(const struct threads *threads, const struct event *event)
-{
-	const struct id_table *table = &threads->by_tid;
-	const struct event *far = event + 2 * PREFETCH_AHEAD;
-	uintptr_t thread =
-		(uintptr_t)table->slots[id_table_home(table, arriving_tid(event + PREFETCH_AHEAD))]
-			.item;
-
-	__builtin_prefetch(&table->slots[id_table_home(table, arriving_tid(far))]);
-	if (far->kind == EVENT_FORK || (far->kind == EVENT_SWITCH && far->state == LEAVES_DEAD))
-		__builtin_prefetch(
-			&threads->processes.slots[id_table_home(&threads->processes, far->tid)]);
-	for (size_t offset = 0; thread && offset <= 2 * CACHE_LINE; offset += CACHE_LINE)
-		__builtin_prefetch((const void *)(thread + offset));
-}
-
 static struct error *on_events(struct sink *sink, const struct event *events, size_t count)
 {
 	struct analysis *analysis = CONTAINER_OF(sink, struct analysis, sink);
 	struct state *state = &analysis->state;
 
 	for (const struct event *event = events, *end = events + count; event < end; event++) {
-		if (state->threads.by_tid.count > PREFETCH_ABOVE &&
-		    end - event > 2 * PREFETCH_AHEAD)
-			prefetch(&state->threads, event);
+		if (state->threads.by_tid.count > PREFETCH_ABOVE_THREADS &&
+		    (event - events) % PREFETCH_EVENTS == 0)
+			prefetch_threads(state, event, MIN((size_t)(end - event), PREFETCH_EVENTS));
 		if (event->time > analysis->boundary)
 			TRY(cross_boundaries(analysis, event->time));
 		state->time = event->time;

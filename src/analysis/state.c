@@ -3,7 +3,8 @@
 #include "base/memory.h"
 
 /* How many changes back a repair can reach. A group changes as often as all its CPUs together. */
-#define CPU_JOURNAL 64
+#define DEPTH_JOURNAL 64
+#define CPU_JOURNAL 8
 #define GROUP_JOURNAL 4096
 
 static void group_init(struct group_state *group)
@@ -36,7 +37,7 @@ static void cpu_init(struct state *state, int number)
 	if (machine->cluster_count > 1)
 		cpu->group = &state->clusters[cpu->cluster];
 	for (int i = 0; i < CPU_BREAKDOWNS; i++)
-		tally_init(&cpu->tallies[i], CPU_JOURNAL);
+		tally_init(&cpu->tallies[i], i == CPU_DEPTH ? DEPTH_JOURNAL : CPU_JOURNAL);
 	for (int i = 0; i < GROUP_BREAKDOWNS && cpu->selected; i++) {
 		gauge_add_member(&state->system.gauges[i]);
 		if (cpu->group)

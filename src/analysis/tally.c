@@ -6,7 +6,7 @@ void tally_init(struct tally *tally, uint32_t journal_size)
 {
 	*tally = (struct tally){
 		.current.level = LEVEL_UNKNOWN,
-		.journal = xcalloc(journal_size, sizeof(struct span)),
+		.journal = xreallocarray(NULL, journal_size, sizeof(struct span)),
 		.journal_mask = journal_size - 1,
 	};
 }

@@ -13,6 +13,9 @@ void threads_init(struct threads *threads, size_t cluster_count, bool only_comma
 	*threads = (struct threads){.cluster_count = cluster_count, .only_command = only_command};
 	id_table_init(&threads->by_tid);
 	id_table_init(&threads->processes);
+	pool_init(&threads->pool,
+		  MAX(offsetof(struct thread, usage), offsetof(struct process, usage)) +
+			  usage_size(cluster_count));
 }
 
 static void insert(struct threads *threads, struct thread *thread, uint32_t tid)
@@ -23,8 +26,7 @@ static void insert(struct threads *threads, struct thread *thread, uint32_t tid)
 
 struct thread *threads_add(struct threads *threads, uint32_t tid)
 {
-	struct thread *thread =
-		xcalloc(1, offsetof(struct thread, usage) + usage_size(threads->cluster_count));
+	struct thread *thread = pool_take(&threads->pool);
 
 	insert(threads, thread, tid);
 	return thread;
@@ -73,7 +75,7 @@ static void leave_process(struct threads *threads, struct thread *thread)
 	take_row(threads, &threads->exited.processes, &process->usage);
 	keep_bounded(&threads->exited.processes);
 	id_table_remove(&threads->processes, process->usage.pid);
-	free(process);
+	pool_give_back(&threads->pool, process);
 }
 
 void threads_retire(struct threads *threads, struct thread *thread)
@@ -82,7 +84,7 @@ void threads_retire(struct threads *threads, struct thread *thread)
 	keep_bounded(&threads->exited.threads);
 	leave_process(threads, thread);
 	id_table_remove(&threads->by_tid, thread->usage.tid);
-	free(thread);
+	pool_give_back(&threads->pool, thread);
 }
 
 /* A process goes by its leader's name, or by any thread's until the leader is seen. */
@@ -108,8 +110,7 @@ void threads_set_process(struct threads *threads, struct thread *thread, uint32_
 	struct process *process = id_table_slot(&threads->processes, pid)->item;
 
 	if (!process) {
-		process = xcalloc(1, offsetof(struct process, usage) +
-					     usage_size(threads->cluster_count));
+		process = pool_take(&threads->pool);
 		process->usage.pid = pid;
 		id_table_add(&threads->processes, pid, process);
 	}
@@ -125,6 +126,7 @@ void threads_take_usage(struct threads *threads, struct usage_tables *out)
 	AUTO_FREE void **processes = id_table_list(&threads->processes);
 
 	*out = threads->exited;
+	out->threads.least_run_ns = out->processes.least_run_ns = 0;
 	threads->exited = (struct usage_tables){0};
 	for (void **thread = live; *thread; thread++)
 		take_thread_row(threads, &out->threads, *thread);
@@ -134,16 +136,10 @@ void threads_take_usage(struct threads *threads, struct usage_tables *out)
 	usage_table_rank(&out->processes, SIZE_MAX);
 }
 
-static void free_all(struct id_table *table)
-{
-	for (uint32_t i = 0; i <= table->mask; i++)
-		free(table->slots[i].item);
-	id_table_deinit(table);
-}
-
 void threads_deinit(struct threads *threads)
 {
-	free_all(&threads->by_tid);
-	free_all(&threads->processes);
+	id_table_deinit(&threads->by_tid);
+	id_table_deinit(&threads->processes);
+	pool_deinit(&threads->pool);
 	usage_tables_deinit(&threads->exited);
 }

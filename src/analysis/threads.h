@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/id_table.h"
+#include "analysis/pool.h"
 #include "analysis/usage.h"
 
 enum thread_state {
@@ -25,6 +26,7 @@ struct thread {
 
 struct threads {
 	struct id_table by_tid, processes;
+	struct pool pool; /* of both */
 	struct usage_tables exited;
 	size_t cluster_count;
 	bool only_command; /* other threads get no row */

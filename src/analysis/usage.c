@@ -20,7 +20,11 @@ void usage_table_take(struct usage_table *table, struct usage *row, size_t clust
 {
 	size_t size = usage_size(cluster_count);
 
-	if (table && (row->run_ns || row->wait_ns))
+	bool wanted = table && (row->run_ns || row->wait_ns);
+
+	if (wanted && row->run_ns < table->least_run_ns)
+		usage_table_omit(table, row);
+	else if (wanted)
 		*ARRAY_PUSH(table->rows, table->count) = memcpy(xcalloc(1, size), row, size);
 	memset((char *)row + offsetof(struct usage, run_ns), 0,
 	       size - offsetof(struct usage, run_ns));
@@ -48,6 +52,7 @@ void usage_table_rank(struct usage_table *table, size_t keep)
 		struct usage *row = table->rows[--table->count];
 
 		usage_table_omit(table, row);
+		table->least_run_ns = row->run_ns;
 		free(row);
 	}
 }

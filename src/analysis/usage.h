@@ -24,6 +24,7 @@ struct usage {
 struct usage_table {
 	struct usage **rows;
 	size_t count;
+	uint64_t least_run_ns; /* a row with less can no longer be among the busiest */
 	uint64_t omitted, omitted_run_ns, omitted_wait_ns; /* exited, and beyond MAX_EXITED_ROWS */
 };
 

@@ -7,23 +7,24 @@
 #include "report/report.h"
 #include "support/simulator.h"
 
-/* Keeps the stream, so that the simulator's own time and cache misses stay out of the figure. */
-static struct event *events;
-static size_t count;
+static struct sink *analysing;
+static uint64_t spent;
 
-static struct error *ignore(struct sink *sink, const struct stream_info *info)
+/* Batches arrive warm in the cache, as they do from a ring or a file. */
+static struct error *time_batch(struct sink *sink, const struct event *events, size_t count)
 {
+	uint64_t began = monotonic_ns();
+	struct error *err = analysing->events(analysing, events, count);
+
 	(void)sink;
-	(void)info;
-	return NULL;
+	spent += monotonic_ns() - began;
+	return err;
 }
 
-static struct error *keep(struct sink *sink, const struct event *batch, size_t size)
+static struct error *begin(struct sink *sink, const struct stream_info *info)
 {
 	(void)sink;
-	for (size_t i = 0; i < size; i++)
-		*ARRAY_PUSH(events, count) = batch[i];
-	return NULL;
+	return analysing->begin(analysing, info);
 }
 
 int main(int argc, char **argv)
@@ -33,24 +34,16 @@ int main(int argc, char **argv)
 	struct simulation simulation = {.seed = 1,
 					.cpus = atoi(argv[1]),
 					.threads = atoi(argv[2]),
-					.sink = &(struct sink){ignore, keep}};
+					.sink = &(struct sink){begin, time_batch}};
 	struct analysis *analysis = analysis_new(&(struct analysis_options){0});
-	struct sink *sink = analysis_sink(analysis);
 
+	analysing = analysis_sink(analysis);
 	simulation_start(&simulation);
 	simulation_run(&simulation, 0);
-	size_t before_window = count;
+	spent = 0;
 	simulation_run(&simulation, strtoull(argv[3], NULL, 10));
+	uint64_t in_window = spent;
 	simulation_close_window(&simulation);
-	if (sink->begin(sink, &simulation.info) || sink->events(sink, events, before_window))
-		return 1;
-
-	uint64_t began = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-	if (sink->events(sink, events + before_window, count - before_window - 1))
-		return 1;
-	uint64_t spent = clock_ns(CLOCK_THREAD_CPUTIME_ID) - began;
-	if (sink->events(sink, events + count - 1, 1))
-		return 1;
 
 	struct findings findings = analysis_findings(analysis);
 	AUTO_VALUE struct value *report = report_build(&findings, &(struct report_options){0});
@@ -59,9 +52,8 @@ int main(int argc, char **argv)
 	if (argc > 4)
 		text_report(&page, report, &(struct text_options){0});
 	else
-		printf("%.1f\n", (double)spent / (double)findings.summary->hits);
+		printf("%.1f\n", (double)in_window / (double)findings.summary->hits);
 	analysis_free(analysis);
 	simulation_deinit(&simulation);
-	free(events);
 	return 0;
 }
