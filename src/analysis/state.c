@@ -7,10 +7,16 @@
 #define CPU_JOURNAL 8
 #define GROUP_JOURNAL 4096
 
-static void group_init(struct group_state *group)
+/* With no hits there is nothing to repair, and a short run should not pay for the memory. */
+static uint32_t group_journal(const struct state *state)
+{
+	return state->info->transport[0] ? GROUP_JOURNAL : 1;
+}
+
+static void group_init(const struct state *state, struct group_state *group)
 {
 	for (int i = 0; i < GROUP_BREAKDOWNS; i++)
-		tally_init(&group->gauges[i].tally, GROUP_JOURNAL);
+		tally_init(&group->gauges[i].tally, group_journal(state));
 }
 
 static void group_deinit(struct group_state *group)
@@ -67,14 +73,14 @@ void state_init(struct state *state, const struct stream_info *info,
 	(void)ARRAY_PUSH(state->summary->khz,
 			 state->summary->frequency_limit); /* level 0 is none */
 	threads_init(&state->threads, machine->cluster_count, state->has_command);
-	group_init(&state->system);
+	group_init(state, &state->system);
 	for (size_t i = 0; i < machine->cluster_count; i++)
-		group_init(&state->clusters[i]);
+		group_init(state, &state->clusters[i]);
 	for (int cpu = 0; cpu < machine->cpu_limit; cpu++)
 		cpu_init(state, cpu);
-	tally_init(&state->imbalance, GROUP_JOURNAL);
-	tally_init(&state->command_depth, GROUP_JOURNAL);
-	tally_init(&state->command_waiters, GROUP_JOURNAL);
+	tally_init(&state->imbalance, group_journal(state));
+	tally_init(&state->command_depth, group_journal(state));
+	tally_init(&state->command_waiters, group_journal(state));
 	publish_all(state);
 }
 

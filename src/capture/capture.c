@@ -39,18 +39,18 @@ static struct error *fork_marked(struct capture *capture, const struct launch *l
 {
 	char name[THREAD_NAME_SIZE] = "";
 
-	TEXT_COPY(capture->hits.marker,
+	TEXT_COPY(capture->hits->marker,
 		  format_label("cpudwell-%06x", (unsigned int)monotonic_ns() & 0xffffff).text);
-	capture->hits.marked_child = 0;
+	capture->hits->marked_child = 0;
 	capture->transport->drain(capture->transport);
 	prctl(PR_GET_NAME, name);
-	prctl(PR_SET_NAME, capture->hits.marker);
+	prctl(PR_SET_NAME, capture->hits->marker);
 	struct error *err =
 		child_fork(launch, capture->plan->identity, &capture->inheritance, &capture->child);
 	prctl(PR_SET_NAME, name);
 	capture->transport->drain(capture->transport);
-	capture->hits.marker[0] = '\0';
-	capture->info.own_tid = capture->hits.marked_parent;
+	capture->hits->marker[0] = '\0';
+	capture->info.own_tid = capture->hits->marked_parent;
 	return err;
 }
 
@@ -66,7 +66,8 @@ static struct error *start(struct capture *capture, struct sink *sink)
 		capture->hotplug_fd = hotplug_listen();
 	if (!plan->counters_only) {
 		capture->global_ids = thread_ids_are_global(&capture->root);
-		hits_init(&capture->hits, &capture->root, machine, capture->merger);
+		capture->hits = xcalloc(1, sizeof(*capture->hits));
+		hits_init(capture->hits, &capture->root, machine, capture->merger);
 	}
 	TRY(sources_open(capture));
 	if (capture->transport) {
@@ -122,7 +123,7 @@ static struct error *fork_command(struct capture *capture, const struct launch *
 
 	struct event root =
 		event_at(monotonic_ns(), EVENT_COMMAND_THREAD, 0,
-			 marked ? capture->hits.marked_child : (uint32_t)capture->child.pid);
+			 marked ? capture->hits->marked_child : (uint32_t)capture->child.pid);
 
 	if (root.tid)
 		merger_push(capture->merger, LANE_CONTROL, &root);
@@ -174,6 +175,7 @@ void capture_free(struct capture *capture)
 	throttling_free(capture->throttling);
 	kernel_totals_deinit(&capture->baselines.kernel);
 	watch_deinit(&capture->watch);
+	free(capture->hits);
 	merger_free(capture->merger);
 	event_list_deinit(&capture->events);
 	stream_info_deinit(&capture->info);
@@ -211,5 +213,5 @@ int capture_interruption(const struct capture *capture)
 
 uint64_t capture_lost_events(const struct capture *capture)
 {
-	return capture->hits.lost;
+	return capture->lost;
 }

@@ -13,7 +13,7 @@ struct baselines {
 	struct kernel_totals kernel;
 	uint64_t kernel_time, kernel_slept; /* where the kernel's totals begin in the stream */
 	uint64_t switches_outside, switches_inside;
-	uint64_t own_cpu_ns, own_wakeups, lost;
+	uint64_t own_cpu_ns, own_wakeups;
 };
 
 struct capture {
@@ -38,7 +38,8 @@ struct capture {
 	struct child child;
 	struct throttling *throttling;
 	struct baselines baselines;
-	struct hits hits;
+	uint64_t lost;	   /* as far as the stream has been told */
+	struct hits *hits; /* NULL if only counters were asked for */
 };
 
 /* sources.c: starts the best tracing there is, and says in the info what each measure rests on. */

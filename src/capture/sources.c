@@ -16,7 +16,7 @@ static struct error *open_transport(struct capture *capture)
 	enum transport_choice choice = capture->plan->transport;
 	const struct transport_request request = {
 		.root = &capture->root,
-		.hits = &capture->hits,
+		.hits = capture->hits,
 		.ring_size = capture->plan->ring_size,
 		.frequency = capture->info.machine.domain_count > 0,
 		.suspend = sleep_states && *sleep_states,

@@ -30,13 +30,16 @@ static void push_growth(struct capture *capture, enum total_kind kind, uint64_t 
 
 struct error *upkeep_flush(struct capture *capture, uint64_t horizon)
 {
-	if (capture->transport)
+	if (capture->transport) {
 		capture->transport->drain(capture->transport);
+		push_growth(capture, TOTAL_LOST_EVENTS, capture->hits->lost - capture->lost,
+			    horizon);
+		capture->lost = capture->hits->lost;
+	}
 	counters_drain(capture->counters, capture->merger);
-	push_growth(capture, TOTAL_LOST_EVENTS, capture->hits.lost - capture->baselines.lost,
-		    horizon);
+
 	push_growth(capture, TOTAL_LATE_EVENTS, merger_take_late(capture->merger), horizon);
-	capture->baselines.lost = capture->hits.lost;
+
 	return merger_flush(capture->merger, horizon, &capture->watch.sink);
 }
 
@@ -85,7 +88,7 @@ static void take_snapshot(struct capture *capture)
 struct error *upkeep_run(struct capture *capture)
 {
 	struct watch *watch = &capture->watch;
-	uint64_t lost = capture->hits.lost;
+	uint64_t lost = capture->lost;
 
 	TRY(upkeep_flush(capture, monotonic_ns() - IN_FLIGHT_NS));
 	hotplug_read(capture->hotplug_fd, &watch->to_check);
@@ -97,7 +100,7 @@ struct error *upkeep_run(struct capture *capture)
 	FOR_EACH_CPU(cpu, &to_check)
 		check_cpu(capture, cpu);
 	/* The ends of the gaps are stamped just now, and the watch must see them first. */
-	if (cpuset_count(&to_check) || capture->hits.lost != lost)
+	if (cpuset_count(&to_check) || capture->lost != lost)
 		TRY(upkeep_flush(capture, monotonic_ns()));
 	if (!capture->transport)
 		watch->needs_snapshot = false;
