@@ -71,8 +71,8 @@ static void settle(struct options *options)
 	if (options->runs && options->duration_ns)
 		cli_refuse(error_new("give --runs or --duration, not both"));
 	contest->least_runs = options->runs
-				       ?: options->duration_ns ? LEAST_BUDGETED_RUNS
-							       : USUAL_RUNS;
+				      ?: options->duration_ns ? LEAST_BUDGETED_RUNS
+							      : USUAL_RUNS;
 	contest->most_runs = options->runs ?: MAX_RUNS;
 	contest->budget_ns = options->runs ? 0 : options->duration_ns ?: USUAL_BUDGET_NS;
 	for (size_t i = 0; i < contest->count; i++)

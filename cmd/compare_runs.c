@@ -144,8 +144,6 @@ static struct error *run_round(struct bench *bench, uint64_t round, struct trial
 	return NULL;
 }
 
-
-
 static struct error *run_rounds(struct bench *bench, struct trial *trials)
 {
 	const struct contest *contest = bench->contest;
@@ -165,7 +163,8 @@ static struct error *run_rounds(struct bench *bench, struct trial *trials)
 		struct label left = format_label(", %" PRIu64 " s left",
 						 (whole - MIN(whole, spent)) / NS_PER_S + 1);
 
-		status_line_show(&bench->progress, "round %" PRIu64 "%s", round + 1, round ? left.text : "");
+		status_line_show(&bench->progress, "round %" PRIu64 "%s", round + 1,
+				 round ? left.text : "");
 		TRY(run_round(bench, round, trials));
 		if (round == 0 && !capture_interruption(bench->capture))
 			TRY(contest->vet(contest->context, trials));

@@ -178,7 +178,7 @@ static bool is_machine_suspend(struct tracepoints *tracepoints, const struct rec
 	char spare[THREAD_NAME_SIZE];
 
 	if (record->fields[0].elsewhere)
-		return strncmp(name(record, 0, spare), "machine_suspend", THREAD_NAME_SIZE) == 0;
+		return text_starts_with(name(record, 0, spare), "machine_suspend");
 	return tracepoints_is_machine_suspend(tracepoints, wide(record, 0));
 }
 

@@ -11,6 +11,7 @@
 #define PLACEMENT_DIFFERENCE 0.2
 #define PLACEMENT_RANGE 0.5
 #define DELAY_SHARE 0.05
+#define LEAST_DELAY_NS 250e3
 
 static void PRINTF_LIKE(4, 5)
 	add_finding(struct value *table, size_t command, const char *kind, const char *format, ...)
@@ -90,7 +91,7 @@ static void find_delays(struct value *table, const struct trial *trial, size_t i
 			worst = rival;
 	}
 	/* Every run waits a moment for cpudwell to let go of the CPU. */
-	if (worst && all >= MAX(DELAY_SHARE * sum_of(wall), (double)(wall->count * NS_PER_MS / 4)))
+	if (worst && all >= MAX(DELAY_SHARE * sum_of(wall), (double)wall->count * LEAST_DELAY_NS))
 		add_finding(
 			table, index, "waiting",
 			"%c waited behind other processes for %s a run; for %s of that, behind %s.",

@@ -1,4 +1,5 @@
 #!/usr/bin/env bash
+# shellcheck disable=SC2016 # jq has variables too
 # Depth and idle time on this kernel, against what the workload and sysfs say.
 # shellcheck source=tests/lib.sh
 source "$(dirname "$0")/../lib.sh"
@@ -29,7 +30,6 @@ check_json "the idle task is no thread" idle.json '.threads | all(.tid > 0)'
 
 # The kernel books a sleep when it ends, so these readings are taken on the CPU itself.
 if [[ -e /sys/devices/system/cpu/cpu0/cpuidle/state0 ]]; then
-	# shellcheck disable=SC2016
 	cpudwell stat --format json -o sysfs.json -- taskset -c 0 bash -c '
 		cat /sys/devices/system/cpu/cpu0/cpuidle/state*/time >before; sleep 3
 		cat /sys/devices/system/cpu/cpu0/cpuidle/state*/time >after'

@@ -1,4 +1,5 @@
 #!/bin/bash
+# shellcheck disable=SC2016 # jq has variables too
 # Situations in which other tools have given wrong numbers.
 # shellcheck source=tests/board/lib.sh
 source "$(dirname "$0")/../lib.sh"
