@@ -14,14 +14,20 @@ static struct label duration_of(const struct value *record, const char *path)
 	return format_duration((uint64_t)value_or_zero(record, path));
 }
 
-static char *title_of(const struct value *command)
+static char *title_of(const struct value *report)
 {
+	const struct value *command = value_get(report, "command");
 	AUTO_FREE char *words = NULL;
 
 	FOR_EACH_VALUE(word, value_get(command, "argv"))
 		text_append(&words, "%s%s", words ? " " : "", word->text);
+	if (!words && command)
+		return xstrdup("The chosen threads");
 	if (!words)
-		return xstrdup(command ? "The chosen threads" : "The whole system");
+		return xstrdup(value_number(report, "machine.cpu_count") >
+					       (double)value_count(value_get(report, "cpus"))
+				       ? "The chosen CPUs"
+				       : "The whole system");
 	char *title = text_printable(words);
 
 	if (text_width(title) > TITLE_WIDTH) {
@@ -39,7 +45,7 @@ static void say_headline(struct page *page, const struct value *report)
 							 value_number(report, "window.duration_ns")
 			? "at least "
 			: "";
-	AUTO_FREE char *title = title_of(command);
+	AUTO_FREE char *title = title_of(report);
 	AUTO_FREE char *figures =
 		xasprintf("%s elapsed", duration_of(report, "window.duration_ns").text);
 

@@ -34,17 +34,16 @@ static struct clock measured_clock(const struct findings *findings, int number)
 	    (double)histogram_get(idle, LEVEL_UNKNOWN) > clock.ns / 100)
 		return (struct clock){0};
 
-	/* An Arm core's cycle counter may run on in idle, which would show as too fast a clock. */
-	int domain = machine->cpus[number].domain;
-	double ceiling = mean_khz(&cpu->time[CPU_ACTIVE_FREQUENCY], summary);
-
-	if (isnan(ceiling) && domain != NO_INDEX)
-		ceiling = machine->domains[domain].highest_khz;
+	/*
+	 * An Arm core's cycle counter may run on while it waits for an interrupt, which would show
+	 * as too fast a clock. The kernel stops it for cpuidle's deeper states.
+	 */
+	uint64_t waiting = machine->cpus[number].idle_state_count ? histogram_get(idle, 1)
+								  : histogram_from(idle, 1);
 	bool stops_in_idle = text_starts_with(machine->architecture, "x86");
-	bool hardly_idle = (double)histogram_from(idle, 1) <= clock.ns * CLOCK_TOLERANCE;
-	bool plausible = clock.cycles / clock.ns * 1e6 <= ceiling * (1 + CLOCK_TOLERANCE);
 
-	return stops_in_idle || hardly_idle || plausible ? clock : (struct clock){0};
+	return stops_in_idle || (double)waiting <= clock.ns * CLOCK_TOLERANCE ? clock
+									      : (struct clock){0};
 }
 
 static void add_clocks(struct value *row, const struct findings *findings,
@@ -52,6 +51,7 @@ static void add_clocks(struct value *row, const struct findings *findings,
 {
 	const struct summary *summary = findings->summary;
 	struct clock total = {0};
+	double left_out_ns = 0;
 	double requested_cycles = 0; /* on the CPUs that were measured */
 
 	FOR_EACH_CPU(cpu, cpus) {
@@ -59,11 +59,16 @@ static void add_clocks(struct value *row, const struct findings *findings,
 
 		total.cycles += clock.cycles;
 		total.ns += clock.ns;
-		if (clock.ns > 0)
+		if (clock.ns == 0)
+			left_out_ns += (double)histogram_get(&summary->cpus[cpu].time[CPU_IDLE], 0);
+		else
 			requested_cycles +=
 				mean_khz(&summary->cpus[cpu].time[CPU_ACTIVE_FREQUENCY], summary) *
 				clock.ns / 1e6;
 	}
+	/* A group's clock is not that of the few CPUs in it that could be measured. */
+	if (left_out_ns > total.ns * CLOCK_TOLERANCE * 2)
+		total.ns = requested_cycles = NAN;
 	value_add_khz(row, "mean_khz", mean_khz(&sum->time[CPU_FREQUENCY], summary));
 	value_add_khz(row, "active_khz", mean_khz(&sum->time[CPU_ACTIVE_FREQUENCY], summary));
 	value_add_khz(row, "delivered_khz", total.cycles / total.ns * 1e6);

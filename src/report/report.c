@@ -22,6 +22,7 @@ static void add_machine(struct value *report, const struct stream_info *info)
 	value_add_text(record, "model", text_or_unknown(machine->model));
 	value_add_text(record, "architecture", text_or_unknown(machine->architecture));
 	value_add_text(record, "kernel", text_or_unknown(machine->kernel));
+	value_add_integer(record, "cpu_count", cpuset_count(&machine->present));
 	value_add_text(record, "idle_driver", text_or_unknown(machine->idle_driver));
 	value_known_if(value_add_integer(record, "started_at_ns", (int64_t)info->started_at),
 		       info->started_at);

@@ -79,10 +79,12 @@ bench_scale() {
 	for _ in $(seq "$(sized 3 1)"); do
 		! attempt few simulate 8 200 "$hits" || cat out >>few.ns
 		! attempt many simulate 256 100000 "$hits" || cat out >>many.ns
+		! attempt crowded simulate 8 100000 "$hits" || cat out >>crowded.ns
 		! attempt software bench-read page-faults || cat out >>software.ns
 		! attempt hardware bench-read cycles || cat out >>hardware.ns
 	done
 	derive growth.ratio 'a / b' many.ns few.ns
+	derive cpus.ratio 'a / b' many.ns crowded.ns
 
 	need_traces
 	if attempt import perf script --ns -i theirs.data; then
@@ -93,8 +95,10 @@ bench_scale() {
 	fi
 	table What Figure
 	cells "Analysis, for each event: 8 CPUs and 200 threads" "$(spread few.ns ' ns')"
+	cells "The same: 8 CPUs and 100,000 threads" "$(spread crowded.ns ' ns')"
 	cells "The same: 256 CPUs and 100,000 threads" "$(spread many.ns ' ns')"
-	cells "Their ratio; the limit is 2x" "$(spread growth.ratio x)"
+	cells "256 CPUs against 8, with as many threads; the limit is 2x" "$(spread cpus.ratio x)"
+	cells "The same, against 8 CPUs with 200 threads" "$(spread growth.ratio x)"
 	cells "\`report\` on \`perf script\` text, for each million events" "$(spread import.scaled ' ms')"
 	cells "The same, as a rate" "$(spread import.speed ' MB/s')"
 	cells "Its peak memory" "$(figure import.mb ' MB')"
