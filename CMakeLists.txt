@@ -26,9 +26,7 @@ if(CPUDWELL_WERROR)
   add_compile_options(-Werror)
 endif()
 if(CPUDWELL_SANITIZE)
-  # pointer-overflow also objects to NULL + 0, the end of every empty array.
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize=pointer-overflow
-    -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
 endif()
 if(CPUDWELL_FUZZ)

@@ -190,8 +190,8 @@ static struct error *vet_gates(void *context, const struct trial *trials)
 {
 	const struct options *options = context;
 
-	for (const struct gate *gate = options->gates; gate < options->gates + options->gate_count;
-	     gate++) {
+	for (const struct gate *gate = options->gates;
+	     gate && gate < options->gates + options->gate_count; gate++) {
 		for (size_t i = 0; i < options->contest.count; i++) {
 			const struct tracked *metric = trial_metric(&trials[i], gate->metric);
 
@@ -213,7 +213,8 @@ static int apply_gates(struct options *options, const struct trial *trials)
 	int status = cli_fail(vet_gates(options, trials), EXIT_WRAPPER);
 
 	for (const struct gate *gate = options->gates;
-	     status != EXIT_WRAPPER && gate < options->gates + options->gate_count; gate++) {
+	     status != EXIT_WRAPPER && gate && gate < options->gates + options->gate_count;
+	     gate++) {
 		for (size_t i = 1; i < options->contest.count; i++) {
 			struct contrast contrast =
 				contrast_of(&trial_metric(&trials[0], gate->metric)->sample,

@@ -183,7 +183,10 @@ void capture_free(struct capture *capture)
 	close_fd(&capture->hotplug_fd);
 	close_fd(&capture->resume_fd);
 
-	/* A second Ctrl-C that is still pending must not end us before the results are out. */
+	/* We are on our way out. A second Ctrl-C, or timeout's second signal, must not cut that
+	 * short. */
+	if (capture->interruption)
+		sigaddset(&capture->inheritance.mask, capture->interruption);
 	for (char pending[128]; read(capture->signal_fd, pending, sizeof(pending)) > 0;)
 		continue;
 	close_fd(&capture->signal_fd);

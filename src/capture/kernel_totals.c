@@ -90,12 +90,12 @@ void kernel_totals_push(const struct kernel_totals *before, const struct kernel_
 	struct cpuset reset = {0};
 
 	/* Hotplug, or a write to stats/reset, starts a CPU's totals again. */
-	for (const struct event *total = after->totals; total < after->totals + after->count;
-	     total++)
+	for (const struct event *total = after->totals;
+	     total && total < after->totals + after->count; total++)
 		if (twin(before, total) && twin(before, total)->total.value > total->total.value)
 			cpuset_add(&reset, total->cpu);
-	for (const struct event *total = after->totals; total < after->totals + after->count;
-	     total++) {
+	for (const struct event *total = after->totals;
+	     total && total < after->totals + after->count; total++) {
 		struct event growth = *total;
 
 		if (!twin(before, total) || cpuset_has(&reset, total->cpu))

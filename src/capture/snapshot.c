@@ -71,7 +71,8 @@ static void push_threads(const struct sysroot *root, const struct machine *machi
 	size_t count;
 	AUTO_FREE struct listed_thread *threads = threads_scan(root, &count);
 
-	for (const struct listed_thread *thread = threads; thread < threads + count; thread++) {
+	for (const struct listed_thread *thread = threads; thread && thread < threads + count;
+	     thread++) {
 		uint32_t tid = (uint32_t)thread->tid;
 		struct event name = event_at(time, EVENT_THREAD_NAME, 0, tid);
 		struct event process = event_at(time, EVENT_THREAD_PROCESS, 0, tid);

@@ -26,8 +26,9 @@ bool thread_stat_parse(const char *text, struct listed_thread *out)
 	memcpy(out->name, name + 1, MIN((size_t)(at - name - 1), sizeof(out->name) - 1));
 	for (int field = FIELD_STATE; field <= FIELD_CPU; field++) {
 		at = strchr(at, ' ');
-		if (!at++)
+		if (!at)
 			return false;
+		at++;
 		if (field == FIELD_STATE)
 			out->state = *at;
 		else if (field == FIELD_PARENT)

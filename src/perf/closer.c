@@ -1,6 +1,7 @@
 #include "perf/closer.h"
 
-#include <fcntl.h>
+#include <errno.h>
+#include <sys/socket.h>
 
 #include "base/memory.h"
 
@@ -36,16 +37,19 @@ static void close_groups(int *fds, size_t count, size_t group_size, useconds_t p
 
 void close_in_background(int *fds, size_t count, size_t group_size)
 {
-	int done[2] = {-1, -1};
+	int ends[2] = {-1, -1};
+	char byte = 0;
 
-	if (pipe2(done, O_CLOEXEC) == 0 && fork() == 0) {
-		char byte;
-
-		close_all_but(fds, count, done[0]);
-		if (chdir("/") == 0 && read(done[0], &byte, 1) == 0)
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 && fork() == 0) {
+		close_all_but(fds, count, ends[0]);
+		if (chdir("/") == 0 && write(ends[0], &byte, 1) == 1 &&
+		    read(ends[0], &byte, 1) == 0)
 			close_groups(fds, count, group_size, PAUSE_US);
 		_exit(0);
 	}
+	/* Until it answers, the child also holds our pipes and locks. */
+	close_fd(&ends[0]);
+	TEMP_FAILURE_RETRY(read(ends[1], &byte, 1));
 	close_groups(fds, count, group_size, 0);
-	close_groups(done, ARRAY_SIZE(done), 1, 0);
+	close_fd(&ends[1]);
 }

@@ -144,7 +144,8 @@ static size_t measure(const struct grid *grid, int *widths)
 	size_t columns = 0, elastic = SIZE_MAX;
 	int total = -GUTTER;
 
-	for (const struct grid_cell *cell = grid->cells; cell < grid->cells + grid->count; cell++) {
+	for (const struct grid_cell *cell = grid->cells; cell && cell < grid->cells + grid->count;
+	     cell++) {
 		if (cell->alignment == ALIGN_SPILL)
 			continue;
 		widths[cell->column] = MAX(widths[cell->column], text_width(cell->text));

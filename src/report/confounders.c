@@ -85,7 +85,7 @@ static void find_delays(struct value *table, const struct trial *trial, size_t i
 	double all = 0;
 
 	for (const struct tracked *rival = trial->rivals;
-	     rival < trial->rivals + trial->rival_count; rival++) {
+	     rival && rival < trial->rivals + trial->rival_count; rival++) {
 		all += sum_of(&rival->sample);
 		if (!worst || sum_of(&rival->sample) > sum_of(&worst->sample))
 			worst = rival;

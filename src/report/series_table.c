@@ -59,7 +59,7 @@ struct subject {
 
 #define FOR_EACH_SUBJECT(subject_, table)                                                          \
 	for (struct subject *subject_ = (table)->subjects;                                         \
-	     subject_ < (table)->subjects + (table)->subject_count; subject_++)
+	     subject_ && subject_ < (table)->subjects + (table)->subject_count; subject_++)
 
 static void add_subject(struct series_table *table, enum subject_kind kind, int index,
 			struct cpuset cpus, const struct cpuset *selected, unsigned int measures)
@@ -132,20 +132,20 @@ void table_init(struct series_table *table, const struct stream_info *info,
 	*table = (struct series_table){.info = info, .row_count = 1};
 	choose_subjects(table, selected);
 	FOR_EACH_SUBJECT(subject, table)
-	step_bytes +=
-		(size_t)__builtin_popcount(subject->measures) * USUAL_COLUMNS * sizeof(double);
+		step_bytes += (size_t)__builtin_popcount(subject->measures) * USUAL_COLUMNS *
+			      sizeof(double);
 	table->most_steps = MAX(FEWEST_STEPS, MIN(MOST_STEPS, TABLE_BYTES / step_bytes));
 	table->rows = xcalloc(1 + table->most_steps, sizeof(*table->rows));
 	FOR_EACH_SUBJECT(subject, table)
-	for (int kind = 0; kind < TRACK_KINDS; kind++)
-		subject->tracks[kind].rows = 1 + table->most_steps;
+		for (int kind = 0; kind < TRACK_KINDS; kind++)
+			subject->tracks[kind].rows = 1 + table->most_steps;
 }
 
 void table_deinit(struct series_table *table)
 {
 	FOR_EACH_SUBJECT(subject, table)
-	for (int kind = 0; kind < TRACK_KINDS; kind++)
-		track_deinit(&subject->tracks[kind]);
+		for (int kind = 0; kind < TRACK_KINDS; kind++)
+			track_deinit(&subject->tracks[kind]);
 	for (size_t row = 0; row < table->row_count; row++)
 		free(table->rows[row].counts);
 	free(table->subjects);
@@ -257,9 +257,9 @@ void table_add(struct series_table *table, size_t row, const struct summary *sum
 	extend_row(&table->rows[row], summary->start_ns, summary->duration_ns,
 		   summary->totals[TOTAL_LOST_EVENTS]);
 	FOR_EACH_SUBJECT(subject, table)
-	for (enum track_kind kind = 0; kind < TRACK_KINDS; kind++)
-		if (subject->measures >> kind & 1)
-			add_measure(subject, kind, row, summary);
+		for (enum track_kind kind = 0; kind < TRACK_KINDS; kind++)
+			if (subject->measures >> kind & 1)
+				add_measure(subject, kind, row, summary);
 }
 
 void table_move(struct series_table *table, size_t from, size_t to)
@@ -274,8 +274,8 @@ void table_move(struct series_table *table, size_t from, size_t to)
 	free(row->counts);
 	*row = (struct series_row){0};
 	FOR_EACH_SUBJECT(subject, table)
-	for (int kind = 0; kind < TRACK_KINDS; kind++)
-		track_move(&subject->tracks[kind], from, to);
+		for (int kind = 0; kind < TRACK_KINDS; kind++)
+			track_move(&subject->tracks[kind], from, to);
 }
 
 static bool is_joinable(const struct subject *subject)
@@ -298,15 +298,13 @@ static bool moved_together(const struct series_table *table, const struct subjec
 /* The first of each set is compared as it was alone, so it takes the others in afterwards. */
 void table_join_domains(struct series_table *table)
 {
-	FOR_EACH_SUBJECT(first, table)
-	{
+	FOR_EACH_SUBJECT(first, table) {
 		if (!is_joinable(first))
 			continue;
 		FOR_EACH_SUBJECT(other, table)
-		if (other > first && moved_together(table, first, other))
-			cpuset_add(&first->cpus, cpuset_next(&other->cpus, 0));
-		FOR_EACH_SUBJECT(other, table)
-		{
+			if (other > first && moved_together(table, first, other))
+				cpuset_add(&first->cpus, cpuset_next(&other->cpus, 0));
+		FOR_EACH_SUBJECT(other, table) {
 			if (other <= first || !is_joinable(other) ||
 			    !cpuset_has(&first->cpus, cpuset_next(&other->cpus, 0)))
 				continue;
@@ -389,8 +387,8 @@ size_t table_describe(const struct series_table *table, struct value *parent)
 	for (int kind = 0; kind < SUBJECT_KINDS; kind++)
 		lists[kind] = value_add_list(parent, keys[kind]);
 	FOR_EACH_SUBJECT(subject, table)
-	if (subject->measures)
-		bytes += describe_subject(table, subject,
-					  value_add_record(lists[subject->kind], NULL));
+		if (subject->measures)
+			bytes += describe_subject(table, subject,
+						  value_add_record(lists[subject->kind], NULL));
 	return bytes;
 }

@@ -64,3 +64,10 @@ int main(int argc, char **argv)
 		fprintf(stderr, "%s\n", err->message);
 	return err != NULL;
 }
+
+/* ncurses leaks its screen when the first terminal that it is offered has no description. */
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
+{
+	return "leak:new_prescr\n";
+}
