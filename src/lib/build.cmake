@@ -14,7 +14,7 @@ set_target_properties(library_objects core PROPERTIES
 
 set(library_object ${PROJECT_BINARY_DIR}/libcpudwell.o)
 add_custom_command(OUTPUT ${library_object}
-  COMMAND ${CMAKE_LINKER} -r --gc-sections --gc-keep-exported --wrap=abort -o ${library_object}
+  COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -Wl,--gc-sections,--gc-keep-exported,--wrap=abort -o ${library_object}
           $<TARGET_OBJECTS:library_objects> $<TARGET_FILE:core>
   COMMAND ${CMAKE_OBJCOPY} --localize-hidden --strip-unneeded ${library_object}
   DEPENDS core library_objects $<TARGET_OBJECTS:library_objects>
