@@ -36,6 +36,10 @@ if(NOT CMAKE_CROSSCOMPILING)
     target_link_libraries(${name} PRIVATE support)
   endforeach()
 
+  # Tests know how many pages this one touches, and a sanitizer would touch more.
+  target_compile_options(touch_pages PRIVATE -fno-sanitize=all)
+  target_link_options(touch_pages PRIVATE -fno-sanitize=all)
+
   foreach(label cli live)
     file(GLOB scripts CONFIGURE_DEPENDS tests/${label}/*.sh)
     foreach(script IN LISTS scripts)

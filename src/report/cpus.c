@@ -68,7 +68,7 @@ static void add_clocks(struct value *row, const struct findings *findings,
 	}
 	/* A group's clock is not that of the few CPUs in it that could be measured. */
 	if (left_out_ns > total.ns * CLOCK_TOLERANCE * 2)
-		total.ns = requested_cycles = NAN;
+		total.ns = NAN;
 	value_add_khz(row, "mean_khz", mean_khz(&sum->time[CPU_FREQUENCY], summary));
 	value_add_khz(row, "active_khz", mean_khz(&sum->time[CPU_ACTIVE_FREQUENCY], summary));
 	value_add_khz(row, "delivered_khz", total.cycles / total.ns * 1e6);

@@ -6,7 +6,7 @@ source "$(dirname "$0")/../lib.sh"
 need_tracing
 
 harmless='^(sudo )?(cpudwell|\./dev run|seq|jq|mkfifo) '
-needs_more='L2_RQSTS|l2d_cache|power/energy|phone\.|/var/lib/'
+needs_more='L2_RQSTS|l2d_cache|power/energy|phone\.|atrace\.|/var/lib/'
 
 mkdir bin
 printf '#!/bin/sh\nexec "$@"\n' >bin/sudo
@@ -27,7 +27,7 @@ runs() {
 for page in "$SOURCE_DIR"/{README.md,docs/*.md}; do
 	cp -r "$SCRATCH/bin" "$SCRATCH/${page##*/}"
 	cd "$SCRATCH/${page##*/}"
-	cpudwell record --duration 0.1 2>/dev/null
+	cpudwell record --duration 0.4 2>/dev/null
 	command=
 	while IFS= read -r line; do
 		command+=$line$'\n'
