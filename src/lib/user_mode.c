@@ -1,6 +1,7 @@
 #include "lib/user_mode.h"
 
 #include <stddef.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #if __has_include(<sys/rseq.h>) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
@@ -135,7 +136,19 @@ bool read_counter_register(const struct thread_watch *watch, unsigned long count
 
 bool thread_watch_sees_sleep(struct thread_watch *watch)
 {
-	thread_watch_set(watch);
-	usleep(200);
-	return !thread_watch_holds(watch);
+	/* A short sleep can be over before it begins, and a preemption would prove nothing. */
+	for (useconds_t pause = 100; pause < 20000; pause *= 2) {
+		struct rusage before, after;
+
+		getrusage(RUSAGE_THREAD, &before);
+		thread_watch_set(watch);
+		usleep(pause);
+
+		bool cleared = !thread_watch_holds(watch);
+
+		getrusage(RUSAGE_THREAD, &after);
+		if (after.ru_nvcsw != before.ru_nvcsw && after.ru_nivcsw == before.ru_nivcsw)
+			return cleared;
+	}
+	return false;
 }

@@ -70,7 +70,7 @@ check_json "a region that slept or moved is invalid" by_call \
 	'(.steps[2].status | IN("switched_out", "migrated")) and .steps[4].status == "migrated"'
 check_json "user mode reads on every CPU, after deep idle and after hotplug" every_cpu '
 	.method == "module_user" and
-	([.steps[] | select(.status == "ok" and .counts[0] == 77)] | length) ==
+	([.steps[] | select(.status == "ok" and .counts[0] == 77 and .counts[1] > 0)] | length) ==
 		(.steps | length - 2) / 3'
 [[ $BOARD_ARCH == armhf ]] || check_json "deep idle did lose the registers" after_unload '.power_downs > 10'
 check_json "user mode does not fault in another thread or a child" in_user_mode \

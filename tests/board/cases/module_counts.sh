@@ -7,8 +7,8 @@ source "$(dirname "$0")/../lib.sh"
 # One CPU has the emulator's instruction count to itself. Without cpuidle, cycles follow the clock.
 boot --pmu none --cpus 1 --icount 0 --idle none <<'END'
 insmod /board/modules/cpudwell_pmu.ko user_access=1
-cpudwell stat --counters-only -e instructions:u --format json -o short -- board-load instructions 2
-cpudwell stat --counters-only -e instructions:u --format json -o long -- board-load instructions 20000002
+cpudwell stat --counters-only -e instructions:u --format json -o short -- board-load instructions 20000000
+cpudwell stat --counters-only -e instructions:u --format json -o long -- board-load instructions 220000000
 library-probe instructions loop=2 loop=1000002 >loops
 library-probe instructions:uk >user_cost
 library-probe -k instructions:uk >call_cost
@@ -18,7 +18,7 @@ END
 # The CPU's count includes cpudwell's own instructions, which vary a little.
 # shellcheck disable=SC2016
 check_json "a known loop gives its instructions" long \
-	'.counters[0].value - $short[0].counters[0].value - 20000000 | fabs < 20000' --slurpfile short short
+	'.counters[0].value - $short[0].counters[0].value - 2e8 | fabs < 1e5' --slurpfile short short
 check_json "the library gives them exactly" loops \
 	'.empty < 10 and .steps[1].counts[0] - .steps[0].counts[0] == 1000000'
 check_json "the cycle counter and an event counter pass 2^32 several times" wraps \
