@@ -19,6 +19,8 @@ static struct error *read_machine(struct capture *capture)
 
 	TRY(sysroot_open("/", &capture->root));
 	TRY(topology_load(&capture->root, machine));
+	if (!capture->plan->counters_only || capture->plan->counters.per_cpu)
+		topology_load_ids(&capture->root, machine);
 	if (!capture->plan->counters_only)
 		topology_load_power(&capture->root, machine);
 	catalog_name_cores(machine);

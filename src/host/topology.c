@@ -139,14 +139,18 @@ struct error *topology_load(const struct sysroot *root, struct machine *out)
 	machine_set_cpus(out, &present);
 	cpuset_intersect(&out->online, &online);
 	load_identity(root, out);
-	FOR_EACH_CPU(cpu, &out->online) {
-		out->cpus[cpu].package = topology_id(root, cpu, "physical_package_id");
-		out->cpus[cpu].die = topology_id(root, cpu, "die_id");
-		out->cpus[cpu].core = topology_id(root, cpu, "core_id");
-		out->cpus[cpu].topology_cluster = topology_id(root, cpu, "cluster_id");
-	}
 	load_clusters(root, out);
 	return NULL;
+}
+
+void topology_load_ids(const struct sysroot *root, struct machine *machine)
+{
+	FOR_EACH_CPU(cpu, &machine->online) {
+		machine->cpus[cpu].package = topology_id(root, cpu, "physical_package_id");
+		machine->cpus[cpu].die = topology_id(root, cpu, "die_id");
+		machine->cpus[cpu].core = topology_id(root, cpu, "core_id");
+		machine->cpus[cpu].topology_cluster = topology_id(root, cpu, "cluster_id");
+	}
 }
 
 static void load_model(const struct sysroot *root, struct machine *machine)

@@ -6,8 +6,11 @@
 
 #define PMU_DIR "sys/bus/event_source/devices"
 
-/* CPUs, their topology ids and their clusters: all that counting needs. */
+/* CPUs and their clusters: all that counting needs. */
 struct error *topology_load(const struct sysroot *root, struct machine *out);
+
+/* Adds each CPU's package, die and core. */
+void topology_load_ids(const struct sysroot *root, struct machine *machine);
 
 /* Adds frequency domains and idle states. */
 void topology_load_power(const struct sysroot *root, struct machine *machine);

@@ -50,6 +50,7 @@ static void add_policy(int first, int last, const char *driver, const char *gove
 static void load(void)
 {
 	assert_ok(topology_load(&fake.root, &machine));
+	topology_load_ids(&fake.root, &machine);
 	topology_load_power(&fake.root, &machine);
 }
 
