@@ -59,7 +59,7 @@ static const struct argp_option option_table[] = {
 	FLAG("counters-only", OPTION_COUNTERS_ONLY, "Leave out frequency, idle and run queues"),
 	HEADING("When:"),
 	VALUED("duration", OPTION_DURATION, "TIME", "Stop after TIME, such as 500ms or 2m"),
-	VALUED("timeout", OPTION_TIMEOUT, "MS", "The same, in milliseconds"),
+	VALUED("timeout", OPTION_TIMEOUT, "MS", "Stop after MS milliseconds"),
 	VALUED("delay", 'D', "MS", "Start late; -1 waits for --control"),
 	VALUED("control", OPTION_CONTROL, "fifo:CTL[,ACK]", "Take 'enable' and 'disable' from CTL"),
 	VALUED("interval-print", 'I', "MS", "Print each interval as it ends"),
