@@ -14,9 +14,6 @@ compare little "$(on 2)" "$(on 1)"
 compare capped --prepare "echo 2000000 >$limit" --prepare "echo 1000000 >$limit" "$(on 2)" "$(on 2)"
 echo 2000000 >$limit
 
-cp "$(which board-load)" /tmp/rival
-compare rival --prepare 'sleep 0.3' --prepare '/tmp/rival spin 1 300 2 & usleep 20000' "$(on 2)" "$(on 2)"
-
 echo 2 >/proc/sys/kernel/perf_event_paranoid
 as-user cpudwell compare -r 3 -o user.json --fail-above instructions=20% \
 	"board-load instructions 2:4000000" "board-load instructions 2:8000000" || echo $? >gate
@@ -28,14 +25,20 @@ done
 cpudwell compare -o governors.json performance.dwell powersave.dwell
 END
 
+boot --cpus 2 --clusters 1 <<'END'
+cp "$(which board-load)" /tmp/rival
+taskset 2 /tmp/rival spin 1 600000 1 &
+taskset 1 cpudwell compare -r 2 -w 0 -o rival.json 'board-load spin 1 500 0' 'board-load spin 1 500 1'
+kill $!
+END
+
 check_json "a quiet pair has no confounder" quiet.json '.confounders == [] and .not_examined == []'
 check_json "the little cores are named" little.json '
 	.confounders | length == 1 and (.[0].text | test("^B ran on the little cores"))'
 check_json "a capped clock is named" capped.json '
 	.confounders | length == 1 and (.[0].text | test("^B ran at a lower frequency"))'
 check_json "a rival is named" rival.json '
-	any(.confounders[]; .command == 1 and (.text | test("behind rival")))
-	and all(.confounders[]; .command == 1 or .kind != "waiting")'
+	[.confounders[] | select(.text | test("behind rival")) | .command] == [1]'
 check_json "an ordinary user compares instructions" user.json '
 	.comparisons[] | select(.metric | test("^instructions")) | .verdict == "higher" and (.ratio | near(2; 0.2))'
 check_text "and gates on them" gate '^1$'

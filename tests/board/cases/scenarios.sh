@@ -56,7 +56,7 @@ check_json "a cap explains a low clock" capped.json '
 
 check_json "a thread woken from CPU 0 raises only CPU 3" remote.json 'cpu(3).mean_depth > 0.5 and cpu(0).mean_depth < 0.2'
 check_json "four spinners in four cgroups are depth 4" cgroups.json 'cpu(2).depth_ns["4"] > 1.2e9'
-check_json "real-time threads count too" realtime.json 'cpu(2).depth_ns["3"] > 4e8'
+check_json "real-time threads count too" realtime.json 'cpu(2).depth_percentiles["90"] >= 3'
 check_json "throttled time stands apart, beside cpu.stat's" limited.json '
 	.command.throttled_ns as $kernel | $kernel > 5e8 and (cpu(2).runnable_on_idle_ns | within_percent($kernel; 15))'
 check_json "a spinner that emits nothing is known from the start" hogged.json '

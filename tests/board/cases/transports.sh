@@ -37,7 +37,8 @@ check "a CPU is seen to leave and to return" agree hotplug.txt perf 'leaving|dyi
 check "a suspend is seen to begin and to end" agree suspend.txt perf 'suspend|resume'
 check "and only once" test "$(hits suspend.txt bpf 'suspend|resume')" = 2
 
-# Each stamps a hit for itself, so the host must not be able to stall the board in between.
+# Each stamps a hit for itself. The host cannot stall the board in between, but the emulator can
+# still turn to another CPU for some milliseconds.
 boot --icount 2 <<'END'
 cpudwell record -q --transport perf -o perf.dwell -- cpudwell record -q --transport bpf -o bpf.dwell -- \
 	board-load burst 12 400
@@ -50,5 +51,5 @@ jq -s . perf.json bpf.json >both.json
 check_json "the results are the same" both.json '
 	def workers(figure): [.threads[] | select(.name == "board-load" and .tid != .pid) | figure] | add;
 	.[0] as $perf | .[1] | .quality.transport == "bpf" and .quality.repairs == 0 and conserved
-	and (workers(.run_ns) | within_percent($perf | workers(.run_ns); 1))
-	and (workers(.wait_ns) | near($perf | workers(.wait_ns); ($perf | workers(.run_ns)) / 100))'
+	and (workers(.run_ns) | within_percent($perf | workers(.run_ns); 3))
+	and (workers(.wait_ns) | near($perf | workers(.wait_ns); ($perf | workers(.run_ns)) * 0.03))'
