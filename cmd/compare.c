@@ -11,8 +11,6 @@
 #include "input.h"
 #include "output.h"
 #include "render/comparison.h"
-#include "render/csv.h"
-#include "render/json.h"
 #include "report/report.h"
 #include "report/side_by_side.h"
 
@@ -170,19 +168,11 @@ static const struct argp argp = {
 static void print(struct output *output, const struct value *report,
 		  void (*as_text)(struct page *, const struct value *))
 {
-	FILE *file = output_file(output);
-	struct page page = page_on(file);
+	struct page page = page_on(output_file(output));
 
 	page.markdown = output->format == FORMAT_MARKDOWN;
-	if (output->format == FORMAT_JSON) {
-		json_write(file, report, JSON_INDENTED);
-		fputc('\n', file);
-	} else if (output->format == FORMAT_CSV) {
-		csv_write_heading(file);
-		csv_write(file, report, NULL);
-	} else {
+	if (!output_write_data(output, report))
 		as_text(&page, report);
-	}
 }
 
 /* A gate that cannot be measured must not pass. */

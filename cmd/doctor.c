@@ -9,7 +9,7 @@
 #include "commands.h"
 #include "host/topology.h"
 #include "host/tracefs.h"
-#include "list_output.h"
+#include "output.h"
 #include "perf/diagnosis.h"
 #include "render/text_catalog.h"
 
@@ -270,7 +270,7 @@ static struct error *diagnose(struct output *output, const struct sysroot *root,
 	TRY(try_capture(info));
 	AUTO_VALUE struct value *tree = examine(root, info);
 
-	if (!write_as_data(output, tree)) {
+	if (!output_write_data(output, tree)) {
 		struct page page = page_on(output_file(output));
 
 		text_doctor(&page, tree);

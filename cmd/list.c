@@ -7,7 +7,7 @@
 #include "commands.h"
 #include "host/topology.h"
 #include "list_entries.h"
-#include "list_output.h"
+#include "output.h"
 #include "render/text_catalog.h"
 
 #define LONGEST_PATTERN 1024
@@ -210,7 +210,7 @@ static void print_names(FILE *file, const struct value *entries)
 
 static void print(struct options *options, const struct lister *lister)
 {
-	if (write_as_data(&options->output, lister->tree))
+	if (output_write_data(&options->output, lister->tree))
 		return;
 	struct page page = page_on(output_file(&options->output));
 

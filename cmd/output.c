@@ -6,6 +6,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli.h"
+#include "render/csv.h"
+#include "render/json.h"
 
 enum {
 	OPTION_FORMAT = 0x4000
@@ -121,6 +123,20 @@ FILE *output_file(struct output *output)
 		output->append = true;
 	}
 	return output->file;
+}
+
+bool output_write_data(struct output *output, const struct value *tree)
+{
+	FILE *file = output_file(output);
+
+	if (output->format == FORMAT_JSON) {
+		json_write(file, tree, JSON_INDENTED);
+		fputc('\n', file);
+	} else if (output->format == FORMAT_CSV) {
+		csv_write_heading(file);
+		csv_write(file, tree, NULL);
+	}
+	return output->format == FORMAT_JSON || output->format == FORMAT_CSV;
 }
 
 struct error *output_close(struct output *output)

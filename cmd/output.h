@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "base/error.h"
+#include "report/value.h"
 
 enum format {
 	FORMAT_TEXT,
@@ -38,6 +39,9 @@ extern const struct argp output_argp;
  */
 struct error *output_open(struct output *output);
 FILE *output_file(struct output *output);
+
+/* Writes the tree if the format is JSON or CSV. Returns false if it is for the caller to write. */
+bool output_write_data(struct output *output, const struct value *tree);
 
 /* A failed write, as to a full disk, shows here. */
 struct error *output_close(struct output *output);

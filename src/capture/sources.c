@@ -1,7 +1,7 @@
 /* Picks the best source for each measure, and records why a better one is not to be had. */
 #include "base/memory.h"
 #include "base/text.h"
-#include "capture/session.h"
+#include "capture/driver.h"
 
 static void set_source(struct capture *capture, enum measure measure, enum source source,
 		       const char *reason)

@@ -1,8 +1,8 @@
 /* Keeps the stream flowing and whole: analysis may not look at the machine, so capture must. */
 #include "base/memory.h"
 #include "base/units.h"
+#include "capture/driver.h"
 #include "capture/notifications.h"
-#include "capture/session.h"
 #include "capture/snapshot.h"
 #include "capture/visit.h"
 

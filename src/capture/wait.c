@@ -5,8 +5,8 @@
 
 #include "base/memory.h"
 #include "base/units.h"
+#include "capture/driver.h"
 #include "capture/notifications.h"
-#include "capture/session.h"
 #include "host/threads.h"
 
 /* A recording loses at most its last second, and an idle machine is woken as little as that allows.

@@ -1,7 +1,7 @@
 /* The ends of windows and intervals, and the totals that are read there. */
 #include "base/memory.h"
 #include "base/units.h"
-#include "capture/session.h"
+#include "capture/driver.h"
 
 static void push_total(struct capture *capture, uint64_t time, enum total_kind kind, uint64_t value)
 {
