@@ -5,9 +5,18 @@ need tmux
 term() { LC_ALL=C.UTF-8 tmux -S "$SCRATCH/tmux.socket" -f /dev/null "$@"; }
 cleanup() { term kill-server 2>/dev/null || true; }
 
+# resize COLUMNS ROWS: tmux may take a moment to pass the new size on to the terminal.
+resize() {
+	term resize-window -x "$1" -y "$2"
+	for _ in {1..600}; do
+		[[ $(stty -F "$(term display-message -p '#{pane_tty}')" size) == "$2 $1" ]] && return
+		sleep 0.05
+	done
+}
+
 term new-session -d -x 80 -y 24 "env PS1='ready> ' LC_ALL=C.UTF-8 HISTFILE= bash --norc"
 term set-option -g status off
-term resize-window -x 80 -y 24
+resize 80 24
 
 press() { term send-keys "$@"; }
 type_line() {

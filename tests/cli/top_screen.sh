@@ -46,18 +46,18 @@ check_screen "and scrolls to the states' full names" 'idle state 1 is cpu-off'
 press q f f
 check_screen "q closes the help" '^ +7 +80%'
 
-term resize-window -x 50 -y 24
+resize 50 24
 check_screen "a narrow screen marks the columns that it lacks" '^CPU .*>$'
 press Right Right Right Right Right Right Right Right
 check_screen "and scrolls to them" '^CPU +<.*WFI +off$'
 for size in 1x1 39x7 40x8 41x9 300x100 30x5; do
-	term resize-window -x "${size%x*}" -y "${size#*x}"
+	resize "${size%x*}" "${size#*x}"
 	sleep 0.1
 done
 check_screen "a tiny screen is explained" '^Too small'
-term resize-window -x 132 -y 40
+resize 132 40
 check_screen "a large one has every thread" '^runner-4 '
-term resize-window -x 80 -y 24
+resize 80 24
 check "q restores the terminal" quit
 
 run_then_note_modes clockwork_top 256

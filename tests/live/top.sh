@@ -60,7 +60,7 @@ shows '^thread +tid'
 press C-z
 check_screen "Ctrl-Z stops it" Stopped
 check "and gives the screen back" await_shell
-term resize-window -x 100 -y 30
+resize 100 30
 type_line fg
 check_screen "fg resumes it" '^thread +tid'
 check "at the new size" test "$(sed -n '30s/ .*//p' screen)" = '?'
