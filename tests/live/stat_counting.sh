@@ -22,6 +22,14 @@ check_json "user and kernel mode add up" modes.json \
 count kernel.json --all-kernel -e faults -- touch_pages $pages
 check_json "--all-kernel" kernel.json "$(about 0)"
 
+count user.json --all-user -e faults,cs -- sh -c "touch_pages $pages; sleep 0.01"
+check_json "--all-user" user.json "$(about $pages) and (.counters[1].value // 0) == 0"
+count detail.json -d -- true
+check_json "-d adds cache events" detail.json 'any(.counters[]; .event | startswith("L1-dcache-loads"))'
+count clusters.json --per-cluster -e faults -- touch_pages $pages
+check_json "--per-cluster's parts add up" clusters.json \
+	'([.counter_parts[].counters[0].value] | add) == .counters[0].value'
+
 count cpus.json -A -e faults -- taskset -c "$cpu" touch_pages $pages
 check_json "-A splits a wrapped command, and the CPUs add up" cpus.json \
 	".counters[0] | .per_cpu[\"$cpu\"] >= $pages and (.per_cpu | add) == .value and .status == \"counted\""
