@@ -39,17 +39,20 @@ static void say_distribution(struct page *page, const struct value *system)
 	page_say(page, STYLE_PLAIN, "%s", line);
 }
 
-/* Names the fewest cores that cover half of the time, nine tenths and nearly all. */
+/* Names the fewest cores that cover half of the time, nine tenths and nearly all; and ours, if few.
+ */
 static void say_cores_enough(struct page *page, const struct value *system)
 {
 	static const double marks[] = {0.5, 0.9, 0.99};
 	AUTO_FREE char *line = NULL;
-	size_t passed = 0;
+	size_t passed = 0, count = 0;
 	const struct value *depth = value_get(system, "depth_ns");
 	bool patchy = value_number(depth, "unknown") > NOTEWORTHY_SHARE * known_ns(depth);
 
 	FOR_EACH_VALUE(cores, value_get(system, "cores_enough")) {
-		if (passed == ARRAY_SIZE(marks) || (cores->real < marks[passed] && cores->next))
+		bool ours = ++count == value_count(value_get(system, "cpus"));
+
+		if (passed == ARRAY_SIZE(marks) || (cores->real < marks[passed] && !ours))
 			continue;
 		if (line)
 			text_append(&line, ", %s for %s", cores->key,

@@ -234,7 +234,9 @@ static void add_system(struct value *row, const struct findings *findings, bool 
 	struct value *enough = known ? value_add_record(row, "cores_enough")
 				     : value_add_unknown(row, "cores_enough");
 
-	for (int cores = 1; known && cores <= cpuset_count(&summary->selected); cores++) {
+	int most = MAX(cpuset_count(&summary->selected), histogram_percentile(depth, 99));
+
+	for (int cores = 1; known && cores <= most; cores++) {
 		within += histogram_get(depth, cores);
 		value_add_share(enough, format_label("%d", cores).text,
 				(double)within / (double)known);

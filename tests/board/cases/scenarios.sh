@@ -21,7 +21,7 @@ stat remote -- taskset 1 sh -c 'mkfifo /tmp/go; taskset 8 sh -c "read x </tmp/go
 for n in 1 2 3 4; do mkdir /sys/fs/cgroup/$n; done
 stat cgroups -- sh -c 'for n in 1 2 3 4; do
 	sh -c "echo 0 >/sys/fs/cgroup/$n/cgroup.procs; exec board-load spin 1 1500 2" & done; wait'
-stat realtime -- sh -c 'board-load spin 1 800 2 & sleep 0.1; taskset 1 board-load realtime 2 500 2; wait'
+stat realtime -- taskset 1 board-load realtime 3 800 2
 echo '20000 100000' >/sys/fs/cgroup/1/cpu.max
 stat limited -- sh -c 'echo 0 >/sys/fs/cgroup/1/cgroup.procs; exec board-load spin 1 1000 2'
 
