@@ -23,7 +23,9 @@ cpus=$(nproc)
 board-load burst $cpus 700
 board-load migrate 3 300
 board-load burst $((2 * cpus)) 400 &
-board-load spin $((12 * cpus)) $((cpus > 2 ? 700 : 3000))
+length=$((cpus > 2 ? 700 : 3000))
+board-load spin $((4 * cpus)) $length $(seq 0 $((cpus - 1))) &
+board-load spin $((12 * cpus)) $length
 wait
 END
 cat >measure <<'END'
@@ -40,7 +42,7 @@ taskset 1 cpudwell stat --transport $transport -e task-clock -o $name.json -- sh
 totals >$name.after
 END
 
-runs=(userspace schedutil fast) options=(--icount 2) packed=bpf
+runs=(userspace schedutil fast) options=(--icount 1) packed=bpf
 [[ $BOARD_ARCH == arm64 ]] || options=() packed=auto
 
 boot "${options[@]}" <<END
