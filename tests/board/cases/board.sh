@@ -16,6 +16,8 @@ perf stat -a -A -x, -e r0 -o increments board-load increments 0:12 1:345
 
 insmod /board/modules/board_runqueue.ko
 taskset -p 1 $$ >/dev/null
+# At equal priority, a kernel worker that has just run for long queues behind them for a second.
+renice 19 $$
 board-load spin 3 600000 1 &
 until [ "$(cut -d' ' -f39 /proc/$!/task/*/stat | grep -c 1)" = 3 ]; do sleep 0.1; done
 cat /proc/board_runqueue >before
