@@ -101,11 +101,11 @@ static struct error *show_intervals(struct top *top)
 
 static struct error *run(struct top *top)
 {
-	/* Ratios can wait for a sleeping core. The rate of an event needs it read on time. */
-	top->plan.counters.over_time = !top->plan.events.event_count;
 	TRY(output_open(&top->output));
 	if (top->output.path || top->output.format_given || !terminal_is_available())
 		return print_intervals(top);
+	/* Ratios can wait for a sleeping core. A count or a rate needs it read on time. */
+	top->plan.counters.over_time = !top->plan.events.event_count;
 	return show_intervals(top);
 }
 

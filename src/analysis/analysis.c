@@ -6,6 +6,7 @@
 #include "analysis/ledger.h"
 #include "analysis/prefetch.h"
 #include "analysis/presence.h"
+#include "analysis/readings.h"
 #include "analysis/runqueue.h"
 #include "analysis/totals.h"
 #include "base/units.h"
@@ -17,9 +18,10 @@ struct analysis {
 	struct analysis_options options;
 	struct state state;
 	struct summary *whole;
+	struct readings *readings;
 	struct usage_tables usage;
 	bool measuring;
-	uint64_t opened_at, step_began;
+	uint64_t opened_at, measuring_since, step_began;
 	uint64_t begin_at, step_at, end_at; /* the boundaries still to come, or NEVER */
 	uint64_t boundary;		    /* the first of them */
 };
@@ -31,10 +33,12 @@ static uint64_t later_by(uint64_t time, uint64_t ns)
 
 static void plan_boundaries(struct analysis *analysis)
 {
-	bool stepping = analysis->measuring && analysis->options.on_step;
+	uint64_t step_ns = analysis->options.step_ns,
+		 measured_ns = analysis->step_began - analysis->measuring_since;
+	bool stepping = analysis->measuring && analysis->options.on_step && step_ns;
 
 	analysis->step_at =
-		stepping ? later_by(analysis->step_began, analysis->options.step_ns) : NEVER;
+		stepping ? later_by(analysis->step_began, step_ns - measured_ns % step_ns) : NEVER;
 	analysis->boundary = MIN(analysis->begin_at, MIN(analysis->step_at, analysis->end_at));
 }
 
@@ -61,29 +65,46 @@ static void take_time(struct analysis *analysis)
 static void begin_measuring(struct analysis *analysis)
 {
 	take_usage(analysis);
+	readings_begin_whole(analysis->readings);
 	take_time(analysis);
 	usage_tables_deinit(&analysis->usage);
 	summary_clear(analysis->state.summary);
 	analysis->measuring = true;
+	analysis->measuring_since = analysis->state.time;
 	analysis->begin_at = NEVER;
+}
+
+static struct error *pass_on_steps(struct analysis *analysis)
+{
+	const struct analysis_options *options = &analysis->options;
+	struct error *err = NULL;
+
+	for (struct summary *step; !err && (step = readings_release(analysis->readings));) {
+		struct findings findings = {.info = analysis->state.info,
+					    .summary = step,
+					    .usage = options->usage_per_step ? &analysis->usage
+									     : NULL};
+
+		if (options->on_step && step->duration_ns)
+			err = options->on_step(options->context, &findings);
+		summary_free(step);
+	}
+	return err;
 }
 
 static struct error *end_step(struct analysis *analysis)
 {
-	struct findings step = {.info = analysis->state.info, .summary = analysis->state.summary};
-	struct error *err = NULL;
+	struct summary *step = analysis->state.summary;
 
-	if (analysis->options.usage_per_step) {
+	if (analysis->options.usage_per_step)
 		take_usage(analysis);
-		step.usage = &analysis->usage;
-	}
+	readings_end_step(analysis->readings);
 	take_time(analysis);
-	totals_fill_unknown(analysis->state.summary, step.info);
-	summary_add(analysis->whole, step.summary);
-	if (analysis->options.on_step && step.summary->duration_ns)
-		err = analysis->options.on_step(analysis->options.context, &step);
-	summary_clear(analysis->state.summary);
-	return err;
+	totals_fill_unknown(step, analysis->state.info);
+	summary_add(analysis->whole, step);
+	readings_hold(analysis->readings, step);
+	summary_clear(step);
+	return pass_on_steps(analysis);
 }
 
 static struct error *end_measuring(struct analysis *analysis)
@@ -101,6 +122,7 @@ static struct error *end_measuring(struct analysis *analysis)
 
 static void open_window(struct analysis *analysis)
 {
+	readings_note_all_read(analysis->readings);
 	analysis->opened_at = analysis->state.time;
 	analysis->measuring = false;
 	analysis->begin_at = later_by(analysis->opened_at, analysis->options.from_ns);
@@ -108,6 +130,17 @@ static void open_window(struct analysis *analysis)
 	summary_clear(analysis->whole);
 	if (!analysis->options.from_ns)
 		begin_measuring(analysis);
+}
+
+static struct error *close_window(struct analysis *analysis, bool cut_short)
+{
+	analysis->state.summary->cut_short = cut_short;
+	if (!cut_short)
+		readings_note_all_read(analysis->readings);
+	TRY(end_measuring(analysis));
+	ledger_end_command(&analysis->state);
+	readings_end_whole(analysis->readings);
+	return pass_on_steps(analysis);
 }
 
 /* An event on a boundary belongs to the span before it, so the closing counts stay inside. */
@@ -140,11 +173,11 @@ static struct error *on_window(struct analysis *analysis, const struct event *ev
 	if (event->kind == EVENT_WINDOW_OPEN) {
 		open_window(analysis);
 	} else if (event->kind == EVENT_WINDOW_CLOSE) {
-		analysis->state.summary->cut_short = event->cut_short;
-		err = end_measuring(analysis);
-		ledger_end_command(&analysis->state);
-	} else if (analysis->measuring && analysis->step_at == NEVER) {
-		err = end_step(analysis);
+		err = close_window(analysis, event->cut_short);
+	} else {
+		readings_note_all_read(analysis->readings);
+		if (analysis->measuring && analysis->step_at == NEVER)
+			err = end_step(analysis);
 	}
 	plan_boundaries(analysis);
 	return err;
@@ -196,9 +229,6 @@ static void on_rare_event(struct state *state, const struct event *event)
 	case EVENT_RESUME:
 		presence_on_suspend(state, event->kind == EVENT_SUSPEND);
 		break;
-	case EVENT_COUNT:
-		count_add(&state->summary->counts[event->tid], &event->count);
-		break;
 	case EVENT_TOTAL:
 		totals_on_event(state->summary, event);
 		break;
@@ -232,6 +262,8 @@ static struct error *on_events(struct sink *sink, const struct event *events, si
 			runqueue_on_migrate(state, event);
 		} else if (event->kind >= EVENT_WINDOW_OPEN && event->kind <= EVENT_WINDOW_CLOSE) {
 			TRY(on_window(analysis, event));
+		} else if (event->kind == EVENT_COUNT) {
+			readings_on_count(analysis->readings, event);
 		} else {
 			on_rare_event(state, event);
 		}
@@ -248,6 +280,7 @@ static struct error *on_begin(struct sink *sink, const struct stream_info *info)
 	state_init(&analysis->state, info, &analysis->options);
 	analysis->whole = summary_new(info);
 	summary_add(analysis->whole, analysis->state.summary);
+	analysis->readings = readings_new(&analysis->state, analysis->whole);
 	if (cpuset_count(&analysis->whole->selected))
 		return NULL;
 	AUTO_FREE char *present = cpuset_format(&info->machine.present);
@@ -270,6 +303,7 @@ void analysis_free(struct analysis *analysis)
 {
 	if (!analysis)
 		return;
+	readings_free(analysis->readings);
 	state_deinit(&analysis->state);
 	summary_free(analysis->whole);
 	usage_tables_deinit(&analysis->usage);
@@ -293,4 +327,5 @@ struct findings analysis_findings(const struct analysis *analysis)
 void analysis_set_step(struct analysis *analysis, uint64_t step_ns)
 {
 	analysis->options.step_ns = step_ns;
+	plan_boundaries(analysis);
 }

@@ -20,12 +20,16 @@ struct analysis_options {
 	uint32_t pid;
 	const char *name; /* a glob */
 
-	/* Called for each interval: every step_ns if that is set, else at the stream's own steps.
+	/*
+	 * Called for each interval: every step_ns if that is set, else at the stream's own steps.
+	 * The first kind may come late, since they wait for their counts.
 	 */
 	struct error *(*on_step)(void *context, const struct findings *step);
 	void *context;
 	uint64_t step_ns;
 	bool usage_per_step; /* the steps get the threads' figures, and the whole window does not */
+
+	uint64_t count_fineness; /* if set, counts and their times are multiplied by it */
 
 	/* Called at each change of a CPU's depth, which may be a negative LEVEL_. */
 	void (*on_depth)(void *context, uint64_t time, int cpu, int level);
@@ -44,5 +48,5 @@ struct sink *analysis_sink(struct analysis *analysis);
  */
 struct findings analysis_findings(const struct analysis *analysis);
 
-/* Changes the length of the steps that begin from now on. May be called from on_step. */
+/* Steps end at multiples of their length. Within a window, the new one is a multiple of the old. */
 void analysis_set_step(struct analysis *analysis, uint64_t step_ns);

@@ -93,6 +93,14 @@ void summary_clear(struct summary *summary)
 
 void summary_add(struct summary *sum, const struct summary *more)
 {
+	for (size_t slot = 0; slot < sum->slot_count; slot++) {
+		struct span_count *count = &sum->counts[slot];
+
+		span_count_add(count, &more->counts[slot]);
+		if (!sum->duration_ns)
+			count->starts_in_reading = more->counts[slot].starts_in_reading;
+		count->ends_in_reading = more->counts[slot].ends_in_reading;
+	}
 	if (!sum->duration_ns)
 		sum->start_ns = more->start_ns;
 	sum->duration_ns += more->duration_ns;
@@ -109,8 +117,6 @@ void summary_add(struct summary *sum, const struct summary *more)
 	}
 	sum->has_command |= more->has_command;
 	sum->command_wait_ns += more->command_wait_ns;
-	for (size_t slot = 0; slot < sum->slot_count; slot++)
-		count_add(&sum->counts[slot], &more->counts[slot]);
 	sum->hits += more->hits;
 	sum->repairs += more->repairs;
 	/* Neighbours share a reading of the kernel's totals, so only the outer two add slack. */

@@ -44,6 +44,22 @@ struct group_summary {
 	struct histogram time[GROUP_BREAKDOWNS];
 };
 
+/* What one counter slot counted in a span. */
+struct span_count {
+	struct count count;
+	uint64_t weight_ns; /* the time in which it can have counted: a core's time awake */
+	uint64_t unread_ns; /* the part of that for which no reading came */
+	bool starts_in_reading, ends_in_reading; /* so that its share of that one is an estimate */
+};
+
+/* Sums the amounts, and leaves the ends as they are. */
+static inline void span_count_add(struct span_count *sum, const struct span_count *more)
+{
+	count_add(&sum->count, &more->count);
+	sum->weight_ns += more->weight_ns;
+	sum->unread_ns += more->unread_ns;
+}
+
 struct summary {
 	uint64_t start_ns; /* from the window's opening */
 	uint64_t duration_ns;
@@ -60,7 +76,7 @@ struct summary {
 	struct histogram command_depth;
 	uint64_t command_wait_ns;
 
-	struct count *counts; /* by counter slot */
+	struct span_count *counts; /* by counter slot */
 	uint64_t hits, repairs;
 	uint64_t totals[FIRST_CPU_TOTAL];
 	uint32_t totals_given; /* a bit for each */

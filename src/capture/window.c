@@ -129,7 +129,7 @@ struct error *capture_step(struct capture *capture)
 {
 	uint64_t time = monotonic_ns();
 
-	if (!capture->plan->counters.over_time)
+	if (!capture->plan->counters.over_time || !capture->transport)
 		counters_read(capture->counters, time, capture->merger);
 	push_overhead(capture, time);
 	if (rests_on(capture, SOURCE_MEASURED))

@@ -10,7 +10,7 @@ struct section {
 	const struct value *counters, *metrics, *counting;
 	const struct text_options *options;
 	size_t cluster_count; /* 0 if there is no split to show */
-	bool has_spread, has_estimates;
+	bool has_spread, has_multiplexed, has_interpolated;
 	struct grid grid;
 };
 
@@ -90,6 +90,11 @@ static char *row_name(const struct value *row)
 	return name;
 }
 
+static bool is_multiplexed(const struct value *row)
+{
+	return value_is(row, "status", "scaled") && value_number(row, "running_share") < 1;
+}
+
 static void add_remarks(struct section *section, const struct value *row)
 {
 	double spread = value_number(row, "spread");
@@ -98,7 +103,7 @@ static void add_remarks(struct section *section, const struct value *row)
 		grid_add(&section->grid, ALIGN_RIGHT, "%s", "");
 	else if (section->has_spread)
 		grid_add(&section->grid, ALIGN_RIGHT, "%.2f%%", 100 * spread);
-	if (value_is(row, "status", "scaled"))
+	if (is_multiplexed(row))
 		grid_add_value(&section->grid, value_get(row, "running_share"));
 }
 
@@ -140,7 +145,7 @@ static void print_totals(struct section *section, struct page *page)
 			 value_text(value_at(value_get(section->counting, "clusters"), i), ""));
 	if (section->has_spread)
 		grid_add(grid, ALIGN_RIGHT, "%s", page->unicode ? "\u00b1" : "+-");
-	if (section->has_estimates)
+	if (section->has_multiplexed)
 		grid_add(grid, ALIGN_RIGHT, "counting");
 	grid_end_row(grid);
 	FOR_EACH_VALUE(row, section->counters)
@@ -176,7 +181,10 @@ static void print_reasons(const struct section *section, struct page *page)
 
 static void print_notes(const struct section *section, struct page *page)
 {
-	if (section->has_estimates)
+	if (section->has_interpolated)
+		page_say(page, STYLE_FAINT,
+			 "  ~ Interpolated: the counters were not read at both ends of this span.");
+	if (section->has_multiplexed)
 		page_say(page, STYLE_WARNING, "  ~ %s: more events than hardware counters.",
 			 value_or_zero(section->counting, "scaling") != 0
 				 ? "Scaled up from its time counting"
@@ -296,7 +304,9 @@ void text_counters(struct page *page, const struct value *report,
 	if (!value_first(section.counters))
 		return;
 	FOR_EACH_VALUE(row, section.counters) {
-		section.has_estimates |= value_is(row, "status", "scaled");
+		section.has_multiplexed |= is_multiplexed(row);
+		section.has_interpolated |=
+			value_get(row, "interpolated") && value_get(row, "value");
 		if (clusters > 1 && value_get(row, "per_cluster"))
 			section.cluster_count = clusters;
 	}

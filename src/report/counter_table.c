@@ -7,6 +7,9 @@
 
 /* A cluster with no estimate spoils a sum once it has more than this share of the time. */
 #define NEGLIGIBLE_SHARE 0.01
+/* An estimate may lack this share of the time, at a core's last stretch of work. */
+#define TOLERABLY_UNREAD 0.1
+
 /* A core that runs for this long cannot do so without cycles or instructions. */
 #define SURELY_ALIVE_NS NS_PER_MS
 /* The same in user mode alone, where a single system call may take a while. */
@@ -134,15 +137,20 @@ static bool is_called(const struct counter *counter, const char *name)
 }
 
 static bool stood_still(const struct counter_layout *layout, const struct counter *counter,
-			const struct count *count)
+			const struct span_count *span)
 {
+	const struct count *count = &span->count;
+	/* perf wakes a core to read it, but a share of a reading may be all sleep. */
+	uint64_t awake_ns =
+		MIN(count->running_ns, span->weight_ns - MIN(span->unread_ns, span->weight_ns));
+
 	if (count->value)
 		return false;
 	if (counter->modifiers)
 		return layout->scope == COUNTS_COMMAND && text_equal(counter->modifiers, "u") &&
-		       count->running_ns >= SURELY_IN_USER_MODE_NS;
-	/* perf wakes a core to read it. The module lets it sleep, and then nothing counts. */
-	return layout->scope != COUNTS_RAW_CPUS && count->running_ns >= SURELY_ALIVE_NS;
+		       awake_ns >= SURELY_IN_USER_MODE_NS;
+	/* The module lets a core sleep, and then nothing counts. */
+	return layout->scope != COUNTS_RAW_CPUS && awake_ns >= SURELY_ALIVE_NS;
 }
 
 static size_t pool_index(const struct stream_info *info, size_t counter, int cluster)
@@ -152,7 +160,7 @@ static size_t pool_index(const struct stream_info *info, size_t counter, int clu
 
 /* `pools` holds each counter's sum on each cluster. */
 static bool is_dead(const struct stream_info *info, const struct counter_slot *slot,
-		    const struct count *count, const struct count *pools)
+		    const struct span_count *count, const struct span_count *pools)
 {
 	const struct counter_layout *layout = &info->counters;
 	const struct counter *counter = &layout->counters[slot->counter];
@@ -173,9 +181,10 @@ static bool is_dead(const struct stream_info *info, const struct counter_slot *s
 }
 
 /* A slot that never had a counter is taken to be like its `cluster`, and never like another. */
-static void tally_add(struct tally *tally, const struct count *count, const struct count *cluster,
-		      bool no_scale)
+static void tally_add(struct tally *tally, const struct span_count *span,
+		      const struct count *cluster, bool no_scale)
 {
+	const struct count *count = &span->count;
 	const struct count *rate = count->running_ns ? count : cluster;
 	uint64_t missed_ns = count->wanted_ns - MIN(count->running_ns, count->wanted_ns);
 	double estimated = 0;
@@ -186,6 +195,9 @@ static void tally_add(struct tally *tally, const struct count *count, const stru
 		estimated = (double)rate->value * (double)missed_ns / (double)rate->running_ns;
 	count_add(&tally->count, count);
 	tally->estimated += estimated;
+	tally->weight_ns += span->weight_ns;
+	tally->unread_ns += span->unread_ns;
+	tally->interpolated |= span->starts_in_reading || span->ends_in_reading;
 	if (count->wanted_ns)
 		tally->per_second +=
 			((double)count->value + estimated) * NS_PER_S / (double)count->wanted_ns;
@@ -204,14 +216,14 @@ struct counter_table counter_table_new(const struct stream_info *info,
 	const struct counter_layout *layout = &info->counters;
 	size_t slot_count = MIN(layout->slot_count, summary->slot_count);
 	AUTO_FREE int *part_of_cpu = xcalloc((size_t)info->machine.cpu_limit, sizeof(int));
-	AUTO_FREE struct count *pools =
+	AUTO_FREE struct span_count *pools =
 		xcalloc(layout->counter_count, (info->machine.cluster_count + 1) * sizeof(*pools));
 	struct counter_table table = {0};
 
 	add_parts(&table, info, summary, split, part_of_cpu);
 	table.tallies = xcalloc(layout->counter_count, table.part_count * sizeof(*table.tallies));
 	for (size_t i = 0; i < slot_count; i++)
-		count_add(&pools[pool_of(info, &layout->slots[i])], &summary->counts[i]);
+		span_count_add(&pools[pool_of(info, &layout->slots[i])], &summary->counts[i]);
 	for (size_t i = 0; i < slot_count; i++) {
 		const struct counter_slot *slot = &layout->slots[i];
 		int part = part_of_slot(slot, split, part_of_cpu);
@@ -226,7 +238,7 @@ struct counter_table counter_table_new(const struct stream_info *info,
 			tally->refusal = slot->unsupported;
 			continue;
 		}
-		tally_add(tally, &summary->counts[i], &pools[pool_of(info, slot)], no_scale);
+		tally_add(tally, &summary->counts[i], &pools[pool_of(info, slot)].count, no_scale);
 		if (slot->cluster != NO_INDEX)
 			tally->cluster_mask |= UINT64_C(1) << (slot->cluster % 64);
 		if (is_dead(info, slot, &summary->counts[i], pools) && !tally->dead_count++)
@@ -252,8 +264,10 @@ enum count_status tally_status(const struct tally *tally)
 		return COUNT_DEAD;
 	if (!count->wanted_ns && !count->value)
 		return COUNT_DID_NOT_RUN;
+	if ((double)tally->unread_ns > TOLERABLY_UNREAD * (double)tally->weight_ns)
+		return COUNT_UNREAD;
 	if (count->running_ns >= count->wanted_ns)
-		return COUNT_EXACT;
+		return tally->interpolated ? COUNT_SCALED : COUNT_EXACT;
 	if (!count->running_ns ||
 	    (double)tally->unknown_ns > NEGLIGIBLE_SHARE * (double)count->wanted_ns)
 		return COUNT_STARVED;

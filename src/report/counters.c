@@ -17,9 +17,13 @@ struct rows {
 };
 
 static const char *const status_names[] = {
-	[COUNT_EXACT] = "counted",	     [COUNT_SCALED] = "scaled",
-	[COUNT_DID_NOT_RUN] = "not_counted", [COUNT_STARVED] = "not_counted",
-	[COUNT_DEAD] = "not_counted",	     [COUNT_UNSUPPORTED] = "not_supported",
+	[COUNT_EXACT] = "counted",
+	[COUNT_SCALED] = "scaled",
+	[COUNT_DID_NOT_RUN] = "not_counted",
+	[COUNT_STARVED] = "not_counted",
+	[COUNT_UNREAD] = "not_counted",
+	[COUNT_DEAD] = "not_counted",
+	[COUNT_UNSUPPORTED] = "not_supported",
 };
 
 static const char *const scope_names[] = {
@@ -86,6 +90,9 @@ static char *explain(const struct rows *rows, const struct counter *counter,
 		return xstrdup(counter->unsupported ?: tally->refusal ?: "it is not counted here");
 	case COUNT_DEAD:
 		return describe_death(rows, tally);
+	case COUNT_UNREAD:
+		return xstrdup(
+			"a core was not read again in time, or before the recording broke off");
 	case COUNT_STARVED:
 		if (rows->layout->scope == COUNTS_RAW_CPUS)
 			return xstrdup(
@@ -131,6 +138,8 @@ static struct value *add_row(struct value *list, const struct rows *rows, size_t
 		value_add_text(row, "modifiers", counter->modifiers);
 	if (cgroup)
 		value_add_text(row, "cgroup", cgroup);
+	if (tally->interpolated)
+		value_add_flag(row, "interpolated", true);
 	if (!tally->slots)
 		return row;
 	value_add_duration(row, "running_ns", tally->count.running_ns / rows->run_count);

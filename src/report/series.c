@@ -5,7 +5,6 @@
  */
 #include "report/series.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -35,9 +34,7 @@ struct series {
 	struct analysis_options wanted;
 	struct analysis *analysis;
 	struct series_table table;
-	uint64_t step_ns, opened_at;
-	uint64_t *read_at; /* by counter slot; these three are from the window's opening */
-	uint64_t last_read, last_stream_step;
+	uint64_t step_ns, opened_at, last_read;
 	bool open;
 	bool follows_stream; /* nothing is traced, so only the stream's own steps have figures */
 	struct event *held;  /* NULL once they have been released */
@@ -101,33 +98,15 @@ static void set_step(struct series *series, uint64_t step_ns)
 	table->row_count = count;
 }
 
-static uint64_t fine_part(uint64_t amount, double share)
-{
-	return (uint64_t)fmin(round((double)amount * share * COUNT_FINENESS), 0x1p63);
-}
-
-static void add_count(struct series *series, size_t row, size_t slot, const struct count *count,
-		      double share)
-{
-	table_add_count(&series->table, row, slot,
-			&(struct count){fine_part(count->value, share),
-					fine_part(count->wanted_ns, share),
-					fine_part(count->running_ns, share)});
-}
-
 static struct error *on_step(void *context, const struct findings *findings)
 {
 	struct series *series = context;
 	const struct summary *step = findings->summary;
 	size_t row = row_for(series, series->table.row_count, step->start_ns, step->duration_ns);
-	uint64_t end = step->start_ns + step->duration_ns - series->wanted.from_ns;
 
 	table_add(&series->table, row, step);
 	series->table.row_count = row + 1;
-	for (size_t slot = 0; series->follows_stream && slot < step->slot_count; slot++)
-		add_count(series, row, slot, &step->counts[slot], 1);
-	if (!series->follows_stream)
-		analysis_set_step(series->analysis, series->step_ns - end % series->step_ns);
+	table_add_counts(&series->table, row, step->counts);
 	return NULL;
 }
 
@@ -139,53 +118,15 @@ static void start_over(struct series *series)
 	table_deinit(&series->table);
 	table_init(&series->table, findings.info, &findings.summary->selected);
 	series->step_ns = series->wanted.step_ns ?: round_steps[0];
-	free(series->read_at);
-	series->read_at = xcalloc(findings.summary->slot_count, sizeof(*series->read_at));
-	series->last_read = series->last_stream_step = 0;
 }
 
-/* Readings do not come at the ends of steps, so each is spread over the time that it covers. */
-static void spread_count(struct series *series, const struct event *event, uint64_t from,
-			 uint64_t to)
-{
-	struct series_table *table = &series->table;
-	uint64_t origin = series->wanted.from_ns, last = MIN(to, series->wanted.to_ns ?: NEVER);
-
-	for (uint64_t at = MAX(from, origin), end; at < last; at = end) {
-		size_t row = 1 + (size_t)((at - origin) / series->step_ns);
-
-		end = at + MIN(last - at, series->step_ns - (at - origin) % series->step_ns);
-		if (row == table->row_count)
-			table->rows[table->row_count++].start_ns =
-				origin + (row - 1) * series->step_ns;
-		add_count(series, row, event->tid, &event->count,
-			  (double)(end - at) / (double)(to - from));
-	}
-}
-
-/* A command's counters are all read at every step of the stream, and a CPU's when it is awake. */
-static void take_reading(struct series *series, const struct event *event)
-{
-	enum counter_scope scope = series->table.info->counters.scope;
-	uint64_t now = event->time - series->opened_at, from = series->read_at[event->tid];
-
-	if (scope == COUNTS_COMMAND)
-		from = MAX(from, series->last_stream_step);
-	else if (scope != COUNTS_CGROUPS && event->count.wanted_ns < now)
-		from = MAX(from, now - event->count.wanted_ns);
-	if (now && !series->follows_stream)
-		spread_count(series, event, MIN(from, now - 1), now);
-	series->table.readings += now != series->last_read;
-	series->last_read = series->read_at[event->tid] = now;
-}
-
-static void take_readings(struct series *series, const struct event *events, size_t count)
+static void count_readings(struct series *series, const struct event *events, size_t count)
 {
 	for (const struct event *event = events; event < events + count; event++) {
-		if (event->kind == EVENT_COUNT)
-			take_reading(series, event);
-		else if (event->kind == EVENT_WINDOW_STEP)
-			series->last_stream_step = event->time - series->opened_at;
+		if (event->kind != EVENT_COUNT || event->time == series->last_read)
+			continue;
+		series->last_read = event->time;
+		series->table.readings++;
 	}
 }
 
@@ -216,11 +157,11 @@ static struct error *feed_window(struct series *series, const struct event *even
 			break;
 	if (series->open)
 		make_room_until(series, events[length - 1].time);
-	if (opens && !series->follows_stream)
+	if (!series->follows_stream)
 		analysis_set_step(series->analysis, series->step_ns);
 	TRY(sink->events(sink, events, length));
 	if (series->open && series->table.info->counters.slot_count)
-		take_readings(series, events, length);
+		count_readings(series, events, length);
 	series->open &= events[length - 1].kind != EVENT_WINDOW_CLOSE;
 	*count = length;
 	return NULL;
@@ -278,13 +219,15 @@ struct series *series_new(const struct analysis_options *options)
 	series->sink = (struct sink){.begin = on_begin, .events = on_events};
 	series->wanted = *options;
 	series->held = xcalloc(HELD_EVENTS, sizeof(*series->held));
-	series->analysis = analysis_new(&(struct analysis_options){.from_ns = options->from_ns,
-								   .to_ns = options->to_ns,
-								   .cpus = options->cpus,
-								   .pid = options->pid,
-								   .name = options->name,
-								   .on_step = on_step,
-								   .context = series});
+	series->analysis =
+		analysis_new(&(struct analysis_options){.from_ns = options->from_ns,
+							.to_ns = options->to_ns,
+							.cpus = options->cpus,
+							.pid = options->pid,
+							.name = options->name,
+							.on_step = on_step,
+							.context = series,
+							.count_fineness = COUNT_FINENESS});
 	return series;
 }
 
@@ -294,7 +237,6 @@ void series_free(struct series *series)
 		return;
 	analysis_free(series->analysis);
 	table_deinit(&series->table);
-	free(series->read_at);
 	free(series->held);
 	free(series);
 }

@@ -28,7 +28,7 @@ static struct label part_path(const struct rates *rates, size_t part)
 					: format_label("per_cluster.%zu", part);
 }
 
-static struct value *report_of(const struct series_table *table, struct count *counts,
+static struct value *report_of(const struct series_table *table, const struct span_count *counts,
 			       uint64_t duration_ns, const struct summary *whole,
 			       const struct counter_view *view)
 {

@@ -11,7 +11,7 @@
 #define MOST_CHARTED_DOMAINS 8
 #define MOST_HEAT_ROWS 256 /* beyond this, neighbours in a cluster share a row */
 
-#define TABLE_BYTES ((size_t)8 << 20)
+#define TABLE_BYTES ((size_t)10 << 20)
 #define USUAL_COLUMNS 4 /* of a track */
 #define FEWEST_STEPS 100
 #define MOST_STEPS 2000
@@ -127,7 +127,7 @@ void table_init(struct series_table *table, const struct stream_info *info,
 		const struct cpuset *selected)
 {
 	size_t step_bytes =
-		sizeof(struct series_row) + info->counters.slot_count * sizeof(struct count);
+		sizeof(struct series_row) + info->counters.slot_count * sizeof(struct span_count);
 
 	*table = (struct series_table){.info = info, .row_count = 1};
 	choose_subjects(table, selected);
@@ -233,15 +233,15 @@ static void add_measure(struct subject *subject, enum track_kind kind, size_t ro
 	}
 }
 
-void table_add_count(struct series_table *table, size_t row, size_t slot, const struct count *count)
+void table_add_counts(struct series_table *table, size_t row, const struct span_count *counts)
 {
-	struct count **counts = &table->rows[row].counts;
+	struct span_count **sums = &table->rows[row].counts;
+	size_t slot_count = table->info->counters.slot_count;
 
-	if (!count->value && !count->wanted_ns)
-		return;
-	if (!*counts)
-		*counts = xcalloc(table->info->counters.slot_count, sizeof(**counts));
-	count_add(&(*counts)[slot], count);
+	if (!*sums)
+		*sums = xcalloc(slot_count, sizeof(**sums));
+	for (size_t slot = 0; counts && slot < slot_count; slot++)
+		span_count_add(&(*sums)[slot], &counts[slot]);
 }
 
 static void extend_row(struct series_row *row, uint64_t start_ns, uint64_t ns, uint64_t lost_events)
@@ -269,8 +269,7 @@ void table_move(struct series_table *table, size_t from, size_t to)
 	if (from == to)
 		return;
 	extend_row(&table->rows[to], row->start_ns, row->duration_ns, row->lost_events);
-	for (size_t slot = 0; row->counts && slot < table->info->counters.slot_count; slot++)
-		table_add_count(table, to, slot, &row->counts[slot]);
+	table_add_counts(table, to, row->counts);
 	free(row->counts);
 	*row = (struct series_row){0};
 	FOR_EACH_SUBJECT(subject, table)

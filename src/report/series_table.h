@@ -10,7 +10,7 @@
 
 struct series_row {
 	uint64_t start_ns, duration_ns, lost_events;
-	struct count *counts; /* by slot; NULL while all are zero */
+	struct span_count *counts; /* by slot; NULL until some are added */
 };
 
 struct series_table {
@@ -30,8 +30,7 @@ void table_deinit(struct series_table *table);
 /* All but the counts. */
 void table_add(struct series_table *table, size_t row, const struct summary *summary);
 
-void table_add_count(struct series_table *table, size_t row, size_t slot,
-		     const struct count *count);
+void table_add_counts(struct series_table *table, size_t row, const struct span_count *counts);
 
 /* Adds one row to another, and empties it. */
 void table_move(struct series_table *table, size_t from, size_t to);

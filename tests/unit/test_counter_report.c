@@ -60,7 +60,8 @@ static int tear_down(void **state)
 static void count(int counter, int cpu, uint64_t value, uint64_t wanted_ms, uint64_t running_ms)
 {
 	summary->counts[counter * CPUS + cpu] =
-		(struct count){value, wanted_ms * NS_PER_MS, running_ms * NS_PER_MS};
+		(struct span_count){.count = {value, wanted_ms * NS_PER_MS, running_ms * NS_PER_MS},
+				    .weight_ns = wanted_ms * NS_PER_MS};
 }
 
 static const struct value *first_of(const char *list)

@@ -119,7 +119,7 @@ static void assert_bridged(const struct summary *summary, size_t first, size_t c
 			 summary->duration_ns - gap);
 	assert_in_range(histogram_get(&summary->cpus[1].time[CPU_DEPTH], LEVEL_UNKNOWN), gap,
 			gap + 2 * NS_PER_MS);
-	assert_int_equal(summary->counts[2].value, 1000 * MILLISECONDS);
+	assert_int_equal(summary->counts[2].count.value, 1000 * MILLISECONDS);
 }
 
 static void a_changed_byte_costs_one_chunk_at_most(void **state)

@@ -92,7 +92,9 @@ function counterTable() {
     ...(report.metrics || [])
       .filter((metric) => counters[metric.counter] === row && metric.value !== null)
       .map(({ value, unit }) => `${formatCount(value)}${unit.startsWith('%') ? '' : ' '}${unit}`),
-    row.status === 'scaled' && `estimated from ${formatShare(row.running_share)} of the time`,
+    row.status === 'scaled' && row.running_share < 1
+      && `estimated from ${formatShare(row.running_share)} of the time`,
+    row.status === 'scaled' && row.interpolated && 'interpolated between readings',
     row.reason,
   ].filter((words) => words).join('; ');
   const part = (row, i) => (row.per_cluster && i in row.per_cluster ? row.per_cluster[i] : null);
