@@ -10,6 +10,7 @@
 #include "base/units.h"
 #include "capture_options.h"
 #include "cli.h"
+#include "host/programs.h"
 #include "report/report.h"
 #include "status_line.h"
 
@@ -26,27 +27,13 @@ struct bench {
 	struct status_line progress;
 };
 
-static bool is_program(const char *name)
-{
-	AUTO_FREE char *folders = xstrdup(getenv("PATH") ?: "");
-
-	if (strchr(name, '/'))
-		return true;
-	for (char *rest = folders, *folder; (folder = strsep(&rest, ":"));) {
-		AUTO_FREE char *path = xasprintf("%s/%s", *folder ? folder : ".", name);
-
-		if (access(path, X_OK) == 0)
-			return true;
-	}
-	return false;
-}
-
 static bool needs_shell(const char *command)
 {
 	AUTO_FREE char *first = xstrndup(command, strcspn(command, " "));
+	AUTO_FREE char *program = program_find(first);
 
 	return strpbrk(command, "|&;<>()$`\\\"'*?[]#~{}!\t\n") || !*first || strchr(first, '=') ||
-	       !is_program(first);
+	       !program;
 }
 
 static char **words_of(const char *command, bool through_shell)

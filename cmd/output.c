@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli.h"
+#include "input.h"
 #include "render/csv.h"
 #include "render/json.h"
 
@@ -54,6 +55,15 @@ static enum format format_by_ending(const struct output *output)
 	return FORMAT_TEXT;
 }
 
+void output_set_path(struct output *output, const char *path)
+{
+	if (input_is_recording(path))
+		cli_refuse(error_remedy(
+			error_new("the results would overwrite %s, which is a recording", path),
+			"name another file for them; a file to read takes no option"));
+	output->path = path;
+}
+
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
 	struct output *output = state->input;
@@ -62,7 +72,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		output->format = format_named(output, arg);
 		output->format_given = true;
 	} else if (key == 'o') {
-		output->path = arg;
+		output_set_path(output, arg);
 		if (!output->format_given)
 			output->format = format_by_ending(output);
 	} else {

@@ -33,6 +33,9 @@ struct output {
 /* An argp child. Its input is a struct output. */
 extern const struct argp output_argp;
 
+/* For an option's value. Refuses to name a recording, which results would destroy. */
+void output_set_path(struct output *output, const char *path);
+
 /*
  * Opens the file, so that a bad name is refused before any work is done. What it held is kept until
  * output_file is first called. The command never inherits it.

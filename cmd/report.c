@@ -194,13 +194,9 @@ static struct error *check_destination(const struct report_command *report)
 				    "name a file: -o trace.pftrace");
 	if (to_stdout || stat(path, &out) || !S_ISREG(out.st_mode))
 		return NULL;
-	bool is_input = stat(report->input.path, &in) == 0 && in.st_dev == out.st_dev &&
-			in.st_ino == out.st_ino;
-
-	if (!is_input && !input_is_recording(path))
+	if (stat(report->input.path, &in) || in.st_dev != out.st_dev || in.st_ino != out.st_ino)
 		return NULL;
-	return error_remedy(error_new("the results would overwrite %s, which is %s", path,
-				      is_input ? "the input" : "a recording"),
+	return error_remedy(error_new("the results would overwrite %s, which is the input", path),
 			    "-o names where the results go; the file to read takes no option");
 }
 

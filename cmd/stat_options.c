@@ -239,7 +239,8 @@ static bool parse_results(int key, const char *arg, struct stat_options *options
 		options->json_lines = true;
 		return true;
 	case OPTION_HTML:
-		options->html = (struct output){.path = arg, .format = FORMAT_HTML};
+		options->html = (struct output){.format = FORMAT_HTML};
+		output_set_path(&options->html, arg);
 		return true;
 	case OPTION_APPEND:
 		options->output.append = true;

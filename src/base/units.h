@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <sys/time.h>
 #include <time.h>
 
 #include "base/error.h"
@@ -28,6 +29,11 @@ static inline struct timespec timespec_from_ns(uint64_t ns)
 {
 	return (struct timespec){.tv_sec = (time_t)(ns / NS_PER_S),
 				 .tv_nsec = (long)(ns % NS_PER_S)};
+}
+
+static inline uint64_t ns_from_timeval(struct timeval time)
+{
+	return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_usec * NS_PER_US;
 }
 
 /* "200ms", "1.5s", "2m", "1h", "1d"; a bare number is seconds. */

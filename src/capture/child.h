@@ -24,6 +24,12 @@ struct error *child_release(struct child *child);
 /* After it has been reaped. 0 if its own peak is hidden beneath what it inherited. */
 uint64_t child_peak_bytes(const struct child *child);
 
+/*
+ * After it has been reaped: its CPU time beyond `followed_ns`, if that is more than starting and
+ * exiting explain; else 0. The kernel takes counters off a process that gains privileges.
+ */
+uint64_t child_unfollowed_ns(const struct child *child, uint64_t followed_ns);
+
 bool child_has_exited(const struct child *child);
 void child_reap(struct child *child);
 

@@ -40,8 +40,10 @@ static void read_signals(struct capture *capture)
 			continue;
 		capture->interruption = (int)info.ssi_signo;
 		capture->interrupted = !capture->child.pid;
-		/* The terminal sends its signals to the command too. Any other was meant for it. */
-		if (info.ssi_code != SI_KERNEL)
+		/* A terminal signals the command too, but tells only a session's leader of a
+		 * hang-up. */
+		if (info.ssi_code != SI_KERNEL ||
+		    (info.ssi_signo == SIGHUP && getsid(0) == getpid()))
 			capture_signal_command(capture, capture->interruption);
 	}
 }

@@ -35,11 +35,6 @@ static uint64_t switches_now(const struct capture *capture)
 	return capture->transport ? kernel_switches(&capture->root) : 0;
 }
 
-static uint64_t timeval_ns(struct timeval time)
-{
-	return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_usec * NS_PER_US;
-}
-
 /* With a time of 0, only starts counting. */
 static void push_overhead(struct capture *capture, uint64_t time)
 {
@@ -68,9 +63,14 @@ static void push_exit(struct capture *capture, uint64_t time)
 		return;
 	push_total(capture, time, TOTAL_COMMAND_EXITS, 1);
 	push_total(capture, time, TOTAL_COMMAND_STATUS, (uint64_t)child->exit_status);
-	push_total(capture, time, TOTAL_COMMAND_USER_NS, timeval_ns(child->usage.ru_utime));
-	push_total(capture, time, TOTAL_COMMAND_SYSTEM_NS, timeval_ns(child->usage.ru_stime));
+	push_total(capture, time, TOTAL_COMMAND_USER_NS, ns_from_timeval(child->usage.ru_utime));
+	push_total(capture, time, TOTAL_COMMAND_SYSTEM_NS, ns_from_timeval(child->usage.ru_stime));
 	push_total(capture, time, TOTAL_COMMAND_PEAK_BYTES, child_peak_bytes(child));
+	uint64_t followed_ns = counters_followed_ns(capture->counters);
+	uint64_t missed_ns = followed_ns ? child_unfollowed_ns(child, followed_ns) : 0;
+
+	if (missed_ns)
+		push_total(capture, time, TOTAL_UNCOUNTED_NS, missed_ns);
 }
 
 static void push_kernel_totals(struct capture *capture, uint64_t time)

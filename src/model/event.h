@@ -91,6 +91,8 @@ enum total_kind {
 
 	TOTAL_CYCLES_SPAN_NS, /* the stream time that TOTAL_CYCLES covers */
 
+	TOTAL_UNCOUNTED_NS, /* the command's CPU time that its counters did not follow */
+
 	/* Of one CPU; frequency figures stand once for a domain, on its first CPU */
 	TOTAL_FREQUENCY_NS, /* at .key kHz */
 	TOTAL_FREQUENCY_CHANGES,

@@ -7,7 +7,7 @@
 struct counters {
 	struct counter_plan plan;
 	const struct event_list *events;
-	bool planned, enabled, waits_for_exec;
+	bool planned, enabled, waits_for_exec, has_paused;
 	int *cgroups;
 	size_t cgroup_count;
 	struct thread_list threads; /* when counting CPUs, one that stands for none */

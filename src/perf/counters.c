@@ -14,6 +14,7 @@ void counters_enable(struct counters *counters, bool enabled)
 	size_t count = counters->gauge_count;
 
 	counters->enabled = enabled;
+	counters->has_paused |= !enabled;
 	for (size_t i = 0; i < count; i++)
 		gauge_enable(&counters->gauges[enabled ? i : count - 1 - i], enabled);
 }
@@ -93,6 +94,18 @@ void counters_read(struct counters *counters, uint64_t time, struct merger *out)
 		read_gauge(counters, &counters->gauges[i], now);
 	counters->read_at = now;
 	push_all(counters, time, out);
+}
+
+uint64_t counters_followed_ns(const struct counters *counters)
+{
+	uint64_t ns = 0;
+
+	if (!counters->waits_for_exec || counters->has_paused || counters->plan.options->no_inherit)
+		return 0;
+	for (size_t i = 0; i < counters->gauge_count; i++)
+		if (counters->gauges[i].tap->follows)
+			ns = MAX(ns, counters->gauges[i].latest.wanted_ns);
+	return ns;
 }
 
 void counters_drain(struct counters *counters, struct merger *out)

@@ -47,6 +47,12 @@ void counters_enable(struct counters *counters, bool enabled);
  */
 void counters_read(struct counters *counters, uint64_t time, struct merger *out);
 
+/*
+ * The CPU time for which the command's counters had been with it at the last read. 0 if they were
+ * not meant to follow all of its tree from start to end.
+ */
+uint64_t counters_followed_ns(const struct counters *counters);
+
 /* Called at least once a second. Pushes what over_time has gathered. */
 void counters_drain(struct counters *counters, struct merger *out);
 

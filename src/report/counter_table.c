@@ -239,6 +239,8 @@ struct counter_table counter_table_new(const struct stream_info *info,
 			continue;
 		}
 		tally_add(tally, &summary->counts[i], &pools[pool_of(info, slot)].count, no_scale);
+		tally->detached |=
+			slot->cluster != NO_INDEX && summary_has_total(summary, TOTAL_UNCOUNTED_NS);
 		if (slot->cluster != NO_INDEX)
 			tally->cluster_mask |= UINT64_C(1) << (slot->cluster % 64);
 		if (is_dead(info, slot, &summary->counts[i], pools) && !tally->dead_count++)
@@ -260,6 +262,8 @@ enum count_status tally_status(const struct tally *tally)
 
 	if (!tally->slots)
 		return COUNT_UNSUPPORTED;
+	if (tally->detached)
+		return COUNT_DETACHED;
 	if (tally->dead)
 		return COUNT_DEAD;
 	if (!count->wanted_ns && !count->value)

@@ -11,6 +11,7 @@ enum count_status {
 	COUNT_STARVED,	   /* there was, but the event had no hardware counter */
 	COUNT_UNREAD,	   /* it had one, but too much of what it counted was never read */
 	COUNT_DEAD,	   /* it stood still when it cannot have */
+	COUNT_DETACHED,	   /* the kernel took it off some of the command's processes */
 	COUNT_UNSUPPORTED,
 };
 
@@ -20,11 +21,12 @@ struct tally {
 	double estimated;	       /* what was missed while multiplexed out */
 	uint64_t unknown_ns;	       /* the part of wanted_ns for which there is no estimate */
 	uint64_t weight_ns, unread_ns; /* as in struct span_count */
-	bool interpolated;	       /* a reading lies across an end of the span */
-	double per_second;	       /* of wanted_ns, summed over the slots */
-	uint64_t cluster_mask;	       /* the clusters that can count it, modulo 64 */
-	size_t slots;		       /* those that can count */
-	const char *refusal;	       /* why one of the others cannot */
+	bool detached;
+	bool interpolated;     /* a reading lies across an end of the span */
+	double per_second;     /* of wanted_ns, summed over the slots */
+	uint64_t cluster_mask; /* the clusters that can count it, modulo 64 */
+	size_t slots;	       /* those that can count */
+	const char *refusal;   /* why one of the others cannot */
 	size_t dead_count;
 	const struct counter_slot *dead; /* one of them */
 };

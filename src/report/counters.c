@@ -17,13 +17,10 @@ struct rows {
 };
 
 static const char *const status_names[] = {
-	[COUNT_EXACT] = "counted",
-	[COUNT_SCALED] = "scaled",
-	[COUNT_DID_NOT_RUN] = "not_counted",
-	[COUNT_STARVED] = "not_counted",
-	[COUNT_UNREAD] = "not_counted",
-	[COUNT_DEAD] = "not_counted",
-	[COUNT_UNSUPPORTED] = "not_supported",
+	[COUNT_EXACT] = "counted",	     [COUNT_SCALED] = "scaled",
+	[COUNT_DID_NOT_RUN] = "not_counted", [COUNT_STARVED] = "not_counted",
+	[COUNT_UNREAD] = "not_counted",	     [COUNT_DETACHED] = "not_counted",
+	[COUNT_DEAD] = "not_counted",	     [COUNT_UNSUPPORTED] = "not_supported",
 };
 
 static const char *const scope_names[] = {
@@ -90,6 +87,13 @@ static char *explain(const struct rows *rows, const struct counter *counter,
 		return xstrdup(counter->unsupported ?: tally->refusal ?: "it is not counted here");
 	case COUNT_DEAD:
 		return describe_death(rows, tally);
+	case COUNT_DETACHED:
+		return xasprintf(
+			"the kernel left %s of the command's CPU time uncounted, as it does for a "
+			"set-user-ID program such as sudo; start that directly under 'sudo "
+			"cpudwell'",
+			format_duration(rows->summary->totals[TOTAL_UNCOUNTED_NS] / rows->run_count)
+				.text);
 	case COUNT_UNREAD:
 		return xstrdup(
 			"a core was not read again in time, or before the recording broke off");

@@ -88,4 +88,6 @@ refused 64 'later than --from' --from 2 --to 1
 refused 64 'unexpected argument' cut.dwell damaged.dwell
 refused 64 'Perfetto' --cpu 0 --format perfetto
 refused 64 'would overwrite cut.dwell, which is a recording' -o cut.dwell
+check_status "stat does not overwrite a recording either" 64 cpudwell stat -o cut.dwell -- true
+check_status "nor does its page" 64 cpudwell stat --html cut.dwell -- true
 refused 64 'would overwrite notes.txt, which is the input' -o notes.txt notes.txt

@@ -50,6 +50,13 @@ check_text "a terminal gets colour" interrupted $'\033\\[1m'
 NO_COLOR=1 on_terminal 'cpudwell stat -- true' >plain </dev/null
 check_no_text "unless NO_COLOR is set" plain $'\033'
 
+script -qec "exec cpudwell stat -o hangup.json -- sh -c 'touch waiting; exec sleep 30'" /dev/null </dev/null &
+until [[ -e waiting ]]; do sleep 0.1; done
+kill -KILL $!
+until [[ -s hangup.json ]]; do sleep 0.1; done
+sleep 0.2
+check_json "a terminal that hangs up ends the command" hangup.json '.command.exit_status == 129'
+
 cp /proc/self/mounts mounts
 cpudwell stat -- cat /proc/self/mounts 2>/dev/null >mounts-during
 check "nothing is mounted where others can see it" cmp mounts mounts-during

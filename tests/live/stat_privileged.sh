@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# The kernel takes counters off a process that gains privileges. What they had reached is no count.
+# shellcheck source=tests/lib.sh
+source "$(dirname "$0")/../lib.sh"
+# shellcheck source=tests/support/counting.sh
+source "$SOURCE_DIR/tests/support/counting.sh"
+need_root
+need_counting
+
+# They take another group's id, which makes the kernel protect them even from root.
+cp "$(command -v touch_pages)" "$(type -P id)" .
+chgrp 65534 touch_pages id
+chmod g+s touch_pages id
+[[ $(./id -g) == 65534 ]] || skip "set-group-ID programs have no effect here"
+
+unknown='.command.run_ns == null and all(.counters[];
+	.status == "not_counted" and .value == null and (.reason | test("set-user-ID")))'
+count short.json -e task-clock,faults -- ./touch_pages 1000
+check_json "a short privileged command's counts are unknown" short.json "$unknown"
+count tree.json -e task-clock,faults -- sh -c 'for i in 1 2 3 4 5 6 7 8 9 10; do ./touch_pages 100000; done'
+check_json "and so are those of a script that runs one for long" tree.json "$unknown"
+count plain.json -A -e task-clock,faults -- sh -c 'for i in 1 2 3 4 5; do touch_pages 100000; done'
+check_json "but not an ordinary one's" plain.json 'all(.counters[]; .status == "counted")'
+count system.json -a -e faults -- ./touch_pages 1000
+check_json "nor the whole system's" system.json '.counters[0].value > 1000'
