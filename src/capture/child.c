@@ -18,10 +18,9 @@
 /* The pages that the child may touch between being measured and running exec. */
 #define EXEC_GROWTH_KB 512
 
-/* Counters never see the start of exec or the end of exit, which can be much of the system time. */
-#define USER_SHARE_FOLLOWED 0.9
-#define SYSTEM_SHARE_FOLLOWED 0.25
-#define ALWAYS_UNFOLLOWED_NS (50 * NS_PER_MS)
+/* Counters never see the end of an exit, which can be half the time of a command that forks. */
+#define LEAST_FOLLOWED_PART 3
+#define BRIEF_NS (100 * NS_PER_MS)
 
 struct last_words {
 	struct rusage usage; /* the kernel carries the peak of our copy's memory over exec */
@@ -128,19 +127,16 @@ uint64_t child_peak_bytes(const struct child *child)
 
 uint64_t child_unfollowed_ns(const struct child *child, uint64_t followed_ns)
 {
-	uint64_t user_ns = ns_from_timeval(child->usage.ru_utime),
-		 system_ns = ns_from_timeval(child->usage.ru_stime);
-	uint64_t all_ns = user_ns + system_ns;
+	uint64_t all_ns =
+		ns_from_timeval(child->usage.ru_utime) + ns_from_timeval(child->usage.ru_stime);
 
-	if ((double)(followed_ns + ALWAYS_UNFOLLOWED_NS) <
-	    USER_SHARE_FOLLOWED * (double)user_ns + SYSTEM_SHARE_FOLLOWED * (double)system_ns)
-		return all_ns - followed_ns;
-	if (followed_ns >= all_ns / 5)
+	if (followed_ns >= all_ns / LEAST_FOLLOWED_PART)
 		return 0;
-	/* Too short a run to tell by its times alone. */
+	/* A brief command's time may be mostly ours, from before exec, so its file must tell. */
 	AUTO_FREE char *path = program_find(child->program);
 
-	return path && program_is_privileged(path) ? all_ns - followed_ns : 0;
+	return all_ns > BRIEF_NS || (path && program_is_privileged(path)) ? all_ns - followed_ns
+									  : 0;
 }
 
 bool child_has_exited(const struct child *child)
