@@ -30,5 +30,8 @@ foreach(case IN LISTS board_cases)
     set_tests_properties(board/${name}/${board} PROPERTIES
       LABELS board SKIP_RETURN_CODE 77 TIMEOUT 1800 FIXTURES_REQUIRED ${arch}
       ENVIRONMENT "BOARD=${board};BUILD_DIR=${PROJECT_BINARY_DIR}")
+    if(arch STREQUAL armhf) # its emulator has a thread for each CPU
+      set_tests_properties(board/${name}/${board} PROPERTIES PROCESSORS 2)
+    endif()
   endforeach()
 endforeach()
