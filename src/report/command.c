@@ -3,25 +3,46 @@
 
 #include "report/sections.h"
 
-/* From hits if they followed it, else from its counters. */
-static double run_ns(const struct findings *findings, const struct cpu_summary *sum, int cluster)
+/* From hits if they followed it, else from its counters. Where hits are missing, counters know
+ * more. */
+static double run_ns_on(const struct findings *findings, int cluster)
 {
-	if (findings->summary->has_command)
-		return histogram_from(&sum->time[CPU_ACTIVITY], 0) ? (double)sum->command_run_ns
-								   : NAN;
-	return counted_run_ns(findings->info, findings->summary, cluster);
+	const struct summary *summary = findings->summary;
+	struct cpu_summary sum = sum_over(summary, &findings->info->machine.clusters[cluster].cpus);
+	bool traced = summary->has_command && histogram_from(&sum.time[CPU_ACTIVITY], 0);
+	double ns = traced ? (double)sum.command_run_ns : NAN;
+
+	cpu_summary_deinit(&sum);
+	if (traced && !histogram_get(&summary->command_depth, LEVEL_UNKNOWN))
+		return ns;
+	return fmax(ns, counted_run_ns(findings->info, summary, cluster));
+}
+
+/* A cluster that is offline, or was not chosen, has no figure and adds nothing. */
+static double run_ns(const struct findings *findings)
+{
+	double sum = NAN;
+
+	if (!findings->summary->has_command)
+		return counted_run_ns(findings->info, findings->summary, NO_INDEX);
+	for (int i = 0; i < (int)findings->summary->cluster_count; i++) {
+		double ns = run_ns_on(findings, i);
+
+		if (!isnan(ns))
+			sum = isnan(sum) ? ns : sum + ns;
+	}
+	return sum;
 }
 
 static void add_frequencies(struct value *parent, const struct summary *summary,
-			    const struct cpu_summary *sum)
+			    const struct cpu_summary *sum, double ns)
 {
 	const struct histogram *time = &sum->time[CPU_COMMAND_FREQUENCY];
 	uint64_t placed = histogram_from(time, 1);
 
 	if (summary->has_command)
 		value_add_duration(add_frequency_levels(parent, "frequency_ns", time, summary),
-				   "unknown",
-				   sum->command_run_ns > placed ? sum->command_run_ns - placed : 0);
+				   "unknown", ns > (double)placed ? (uint64_t)ns - placed : 0);
 	else
 		value_add_unknown(parent, "frequency_ns");
 	value_add_khz(parent, "mean_khz", mean_khz(time, summary));
@@ -35,13 +56,13 @@ static void add_clusters(struct value *command, const struct findings *findings,
 	for (int i = 0; i < (int)machine->cluster_count; i++) {
 		struct cpu_summary sum = sum_over(findings->summary, &machine->clusters[i].cpus);
 		struct value *row = value_add_record(table, NULL);
-		double ns = run_ns(findings, &sum, i);
+		double ns = run_ns_on(findings, i);
 
 		value_add_integer(row, "cluster", i);
 		value_add_text(row, "name", machine->clusters[i].name);
 		value_add_number(row, "run_ns", VALUE_DURATION, ns);
 		value_add_share(row, "share", ns / all_ns);
-		add_frequencies(row, findings->summary, &sum);
+		add_frequencies(row, findings->summary, &sum, ns);
 		value_add_khz(row, "delivered_khz",
 			      counted_cycles(findings->info, findings->summary, i) /
 				      counted_run_ns(findings->info, findings->summary, i) * 1e6);
@@ -91,7 +112,7 @@ void add_command(struct value *report, const struct findings *findings, bool ste
 	}
 	struct value *command = value_add_record(report, "command");
 	struct cpu_summary sum = sum_over(summary, &summary->selected);
-	double ns = run_ns(findings, &sum, NO_INDEX);
+	double ns = run_ns(findings);
 
 	if (!step)
 		add_outcome(command, findings);
@@ -99,7 +120,7 @@ void add_command(struct value *report, const struct findings *findings, bool ste
 	value_known_if(value_add_duration(command, "wait_ns", summary->command_wait_ns),
 		       histogram_from(depth, 0));
 	add_depth(command, depth);
-	add_frequencies(command, summary, &sum);
+	add_frequencies(command, summary, &sum, ns);
 	add_clusters(command, findings, ns);
 	if (!step)
 		add_command_threads(command, findings);

@@ -17,6 +17,9 @@ for transport in auto perf; do
 	check_json "$transport: the gap is unknown on every CPU" lost.json '
 		[.cpus[], .system, .command] | all(.depth_ns.unknown > 2e8)'
 	check_json "$transport: depth is known again afterwards" lost.json '.command.depth_ns["3"] > 3e8'
+	check_json "$transport: the command's run time comes from its clock" lost.json '
+		.command.run_ns >= counter("task-clock").value and .command.run_ns == .command.frequency_ns.unknown
+		+ ([.command.frequency_ns | del(.unknown)[]] | add // 0)'
 
 	cpudwell stat --transport "$transport" --format json -o pingpong.json -- \
 		board-load pingpong $((2 * $(nproc))) 1500
