@@ -186,8 +186,10 @@ static struct edge *add_edge(struct readings *readings)
 
 void readings_begin_whole(struct readings *readings)
 {
-	memcpy(readings->first, add_edge(readings), edge_size(readings));
-	while (readings->edges->next)
+	const struct edge *start = add_edge(readings);
+
+	memcpy(readings->first, start, edge_size(readings));
+	while (readings->edges && readings->edges != start)
 		drop_oldest(readings);
 	readings->waiting = 0;
 	readings->ended = false;
