@@ -11,9 +11,11 @@
 #define TOLERABLY_UNREAD 0.1
 
 /* A core that runs for this long cannot do so without cycles or instructions. */
-#define SURELY_ALIVE_NS NS_PER_MS
+#define SURELY_ALIVE_NS (10 * NS_PER_US)
 /* The same in user mode alone, where a single system call may take a while. */
 #define SURELY_IN_USER_MODE_NS (100 * NS_PER_MS)
+/* In any mode, this many cycles do not pass without an instruction. */
+#define SURELY_EXECUTING_CYCLES 10000
 
 static struct label part_name(const struct machine *machine, int cpu, enum counter_split split)
 {
@@ -159,24 +161,45 @@ static size_t pool_index(const struct stream_info *info, size_t counter, int clu
 }
 
 /* `pools` holds each counter's sum on each cluster. */
+static bool lacks_instructions(const struct stream_info *info, size_t index, int cluster,
+			       const struct span_count *pools)
+{
+	const struct counter_layout *layout = &info->counters;
+	const struct counter *instructions = &layout->counters[index];
+	const struct span_count *pool = &pools[pool_index(info, index, cluster)];
+
+	/* The module's cycle counter may run on while a core sleeps. */
+	if (pool->count.value || !pool->count.running_ns || layout->scope == COUNTS_RAW_CPUS)
+		return false;
+	for (size_t i = 0; i < layout->counter_count; i++)
+		if (is_called(&layout->counters[i], "cycles") &&
+		    text_equal(layout->counters[i].modifiers ?: "",
+			       instructions->modifiers ?: "") &&
+		    pools[pool_index(info, i, cluster)].count.value >= SURELY_EXECUTING_CYCLES)
+			return true;
+	return stood_still(layout, instructions, pool);
+}
+
 static bool is_dead(const struct stream_info *info, const struct counter_slot *slot,
 		    const struct span_count *count, const struct span_count *pools)
 {
 	const struct counter_layout *layout = &info->counters;
 	const struct counter *counter = &layout->counters[slot->counter];
 
-	if (!stood_still(layout, counter, count))
+	if (count->count.value || !count->count.running_ns)
 		return false;
-	if (is_called(counter, "cycles") || is_called(counter, "instructions"))
-		return true;
+	if (is_called(counter, "cycles"))
+		return stood_still(layout, counter, count);
+	if (is_called(counter, "instructions"))
+		return stood_still(layout, counter, count) ||
+		       lacks_instructions(info, slot->counter, slot->cluster, pools);
 	if (!is_called(counter, "branches") && !is_called(counter, "branch-misses") &&
 	    !is_called(counter, "cache-references") && !is_called(counter, "cache-misses"))
 		return false;
 	/* What stops instructions, and spares cycles, stops all the event counters. */
 	for (size_t i = 0; i < layout->counter_count; i++)
 		if (is_called(&layout->counters[i], "instructions"))
-			return stood_still(layout, &layout->counters[i],
-					   &pools[pool_index(info, i, slot->cluster)]);
+			return lacks_instructions(info, i, slot->cluster, pools);
 	return false;
 }
 

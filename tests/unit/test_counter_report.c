@@ -158,6 +158,18 @@ static void large_counts_keep_every_digit(void **state)
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
+static void a_brief_run_shows_a_dead_instruction_counter_too(void **state)
+{
+	(void)state;
+	info.counters.counters[0].modifiers = xstrdup("u");
+	info.counters.counters[1].modifiers = xstrdup("u");
+	count(0, 2, 300000, 1, 1);
+	count(1, 2, 0, 1, 1);
+	assert_true(value_is(first_of("counters"), "status", "counted"));
+	assert_true(value_is(first_of("counters")->next, "status", "not_counted"));
+	assert_null(value_get(first_of("metrics"), "per_cluster.1"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -165,6 +177,7 @@ int main(void)
 		TEST(a_starved_cpu_borrows_its_clusters_rate),
 		TEST(a_starved_cluster_leaves_the_total_unknown),
 		TEST(a_dead_counter_is_flagged_and_gives_no_ratio),
+		TEST(a_brief_run_shows_a_dead_instruction_counter_too),
 		TEST(a_ratio_never_mixes_clusters),
 		TEST(a_ratio_never_mixes_modes),
 		TEST(a_cpu_that_was_not_read_is_not_zero),
