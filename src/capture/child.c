@@ -132,11 +132,12 @@ uint64_t child_unfollowed_ns(const struct child *child, uint64_t followed_ns)
 
 	if (followed_ns >= all_ns / LEAST_FOLLOWED_PART)
 		return 0;
+	if (all_ns > BRIEF_NS)
+		return all_ns - followed_ns;
 	/* A brief command's time may be mostly ours, from before exec, so its file must tell. */
 	AUTO_FREE char *path = program_find(child->program);
 
-	return all_ns > BRIEF_NS || (path && program_is_privileged(path)) ? all_ns - followed_ns
-									  : 0;
+	return path && program_is_privileged(path) ? all_ns - followed_ns : 0;
 }
 
 bool child_has_exited(const struct child *child)

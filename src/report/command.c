@@ -1,37 +1,38 @@
 /* The "command" record: the wrapped command's whole tree, or the threads that were picked. */
 #include <math.h>
 
+#include "base/memory.h"
 #include "report/sections.h"
 
-/* From hits if they followed it, else from its counters. Where hits are missing, counters know
- * more. */
-static double run_ns_on(const struct findings *findings, int cluster)
+/* From hits if they followed it all. Where some are missing, its counters know more. */
+static double run_ns_on(const struct findings *findings, const struct cpu_summary *sum, int cluster)
 {
 	const struct summary *summary = findings->summary;
-	struct cpu_summary sum = sum_over(summary, &findings->info->machine.clusters[cluster].cpus);
-	bool traced = summary->has_command && histogram_from(&sum.time[CPU_ACTIVITY], 0);
-	double ns = traced ? (double)sum.command_run_ns : NAN;
+	bool traced = summary->has_command && histogram_from(&sum->time[CPU_ACTIVITY], 0);
+	double ns = traced ? (double)sum->command_run_ns : NAN;
 
-	cpu_summary_deinit(&sum);
 	if (traced && !histogram_get(&summary->command_depth, LEVEL_UNKNOWN))
 		return ns;
 	return fmax(ns, counted_run_ns(findings->info, summary, cluster));
 }
 
+/* One cluster's part in the command. */
+struct part {
+	struct cpu_summary sum;
+	double run_ns;
+};
+
 /* A cluster that is offline, or was not chosen, has no figure and adds nothing. */
-static double run_ns(const struct findings *findings)
+static double run_ns(const struct findings *findings, const struct part *parts)
 {
-	double sum = NAN;
+	double ns = NAN;
 
 	if (!findings->summary->has_command)
 		return counted_run_ns(findings->info, findings->summary, NO_INDEX);
-	for (int i = 0; i < (int)findings->summary->cluster_count; i++) {
-		double ns = run_ns_on(findings, i);
-
-		if (!isnan(ns))
-			sum = isnan(sum) ? ns : sum + ns;
-	}
-	return sum;
+	for (size_t i = 0; i < findings->summary->cluster_count; i++)
+		if (!isnan(parts[i].run_ns))
+			ns = (isnan(ns) ? 0 : ns) + parts[i].run_ns;
+	return ns;
 }
 
 static void add_frequencies(struct value *parent, const struct summary *summary,
@@ -48,25 +49,24 @@ static void add_frequencies(struct value *parent, const struct summary *summary,
 	value_add_khz(parent, "mean_khz", mean_khz(time, summary));
 }
 
-static void add_clusters(struct value *command, const struct findings *findings, double all_ns)
+static void add_clusters(struct value *command, const struct findings *findings,
+			 const struct part *parts, double all_ns)
 {
 	const struct machine *machine = &findings->info->machine;
 	struct value *table = value_add_list(command, "clusters");
 
 	for (int i = 0; i < (int)machine->cluster_count; i++) {
-		struct cpu_summary sum = sum_over(findings->summary, &machine->clusters[i].cpus);
 		struct value *row = value_add_record(table, NULL);
-		double ns = run_ns_on(findings, i);
+		double ns = parts[i].run_ns;
 
 		value_add_integer(row, "cluster", i);
 		value_add_text(row, "name", machine->clusters[i].name);
 		value_add_number(row, "run_ns", VALUE_DURATION, ns);
 		value_add_share(row, "share", ns / all_ns);
-		add_frequencies(row, findings->summary, &sum, ns);
+		add_frequencies(row, findings->summary, &parts[i].sum, ns);
 		value_add_khz(row, "delivered_khz",
 			      counted_cycles(findings->info, findings->summary, i) /
 				      counted_run_ns(findings->info, findings->summary, i) * 1e6);
-		cpu_summary_deinit(&sum);
 	}
 }
 
@@ -112,7 +112,13 @@ void add_command(struct value *report, const struct findings *findings, bool ste
 	}
 	struct value *command = value_add_record(report, "command");
 	struct cpu_summary sum = sum_over(summary, &summary->selected);
-	double ns = run_ns(findings);
+	AUTO_FREE struct part *parts = xcalloc(summary->cluster_count, sizeof(*parts));
+
+	for (size_t i = 0; i < summary->cluster_count; i++) {
+		parts[i].sum = sum_over(summary, &findings->info->machine.clusters[i].cpus);
+		parts[i].run_ns = run_ns_on(findings, &parts[i].sum, (int)i);
+	}
+	double ns = run_ns(findings, parts);
 
 	if (!step)
 		add_outcome(command, findings);
@@ -121,8 +127,10 @@ void add_command(struct value *report, const struct findings *findings, bool ste
 		       histogram_from(depth, 0));
 	add_depth(command, depth);
 	add_frequencies(command, summary, &sum, ns);
-	add_clusters(command, findings, ns);
+	add_clusters(command, findings, parts, ns);
 	if (!step)
 		add_command_threads(command, findings);
+	for (size_t i = 0; i < summary->cluster_count; i++)
+		cpu_summary_deinit(&parts[i].sum);
 	cpu_summary_deinit(&sum);
 }

@@ -37,7 +37,7 @@ static struct value *report_of(const struct series_table *table, const struct sp
 
 	summary->selected = whole->selected;
 	summary->duration_ns = duration_ns;
-	for (size_t slot = 0; counts && slot < summary->slot_count; slot++)
+	for (size_t slot = 0; slot < summary->slot_count; slot++)
 		summary->counts[slot] = counts[slot];
 	report_add_counters(report, table->info, summary,
 			    &(struct counter_view){.no_scale = view->no_scale});

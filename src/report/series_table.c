@@ -240,7 +240,7 @@ void table_add_counts(struct series_table *table, size_t row, const struct span_
 
 	if (!*sums)
 		*sums = xcalloc(slot_count, sizeof(**sums));
-	for (size_t slot = 0; counts && slot < slot_count; slot++)
+	for (size_t slot = 0; slot < slot_count; slot++)
 		span_count_add(&(*sums)[slot], &counts[slot]);
 }
 

@@ -10,7 +10,7 @@
 
 struct series_row {
 	uint64_t start_ns, duration_ns, lost_events;
-	struct span_count *counts; /* by slot; NULL until some are added */
+	struct span_count *counts; /* by slot; NULL in row 0 */
 };
 
 struct series_table {

@@ -156,8 +156,6 @@ static void large_counts_keep_every_digit(void **state)
 	assert_int_equal(value_get(first_of("counters"), "value")->integer, (INT64_C(1) << 60) + 1);
 }
 
-#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
-
 static void a_brief_run_shows_a_dead_instruction_counter_too(void **state)
 {
 	(void)state;
@@ -169,6 +167,8 @@ static void a_brief_run_shows_a_dead_instruction_counter_too(void **state)
 	assert_true(value_is(first_of("counters")->next, "status", "not_counted"));
 	assert_null(value_get(first_of("metrics"), "per_cluster.1"));
 }
+
+#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
 {
