@@ -46,6 +46,9 @@ need_tracing() {
 		skip "$(jq -r .quality.reason.depth probe.json)"
 }
 
+# embedded PAGE NAME: writes the page's data to NAME.json.
+embedded() { sed -n "s|^<script type=\"application/json\" id=\"$2-data\">\(.*\)</script>\$|\1|p" "$1" >"$2.json"; }
+
 # check DESCRIPTION COMMAND...
 check() {
 	local description=$1

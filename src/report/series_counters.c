@@ -37,6 +37,8 @@ static struct value *report_of(const struct series_table *table, const struct sp
 
 	summary->selected = whole->selected;
 	summary->duration_ns = duration_ns;
+	/* Counters that left the command at some unknown time spoil every step. */
+	summary->totals_given = whole->totals_given & 1U << TOTAL_UNCOUNTED_NS;
 	for (size_t slot = 0; slot < summary->slot_count; slot++)
 		summary->counts[slot] = counts[slot];
 	report_add_counters(report, table->info, summary,

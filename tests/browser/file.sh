@@ -3,9 +3,6 @@
 # shellcheck source=tests/lib.sh
 source "$(dirname "$0")/../lib.sh"
 
-# embedded PAGE NAME: writes the page's data to NAME.json.
-embedded() { sed -n "s|^<script type=\"application/json\" id=\"$2-data\">\(.*\)</script>\$|\1|p" "$1" >"$2.json"; }
-
 # check_steps DESCRIPTION STEP_NS COUNT REPORT_ARGUMENT...
 check_steps() {
 	cpudwell report -o page.html "${@:4}"

@@ -24,3 +24,8 @@ count plain.json -A -e task-clock,faults -- sh -c 'for i in $(seq 3000); do (:);
 check_json "but not those of one that only forks and exits" plain.json 'all(.counters[]; .status == "counted")'
 count system.json -a -e faults -- ./touch_pages 1000
 check_json "nor the whole system's" system.json '.counters[0].value > 1000'
+
+cpudwell stat -e faults --html page.html -- sh -c 'for i in $(seq 20); do ./touch_pages 25000; done' 2>/dev/null
+embedded page.html series
+check_json "a page charts none of the unknown counts" series.json \
+	'.counters[0] | length > 0 and all(test("[0-9]") | not)'
